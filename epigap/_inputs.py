@@ -1,0 +1,77 @@
+"""Turn what callers pass into numbers, or say why that cannot be done."""
+
+import math
+from collections.abc import Sized
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+
+
+def in_row(index: tuple[int, ...]) -> str:
+    """The end of an error message: nothing for one vector, the row's index for a batch."""
+    row = tuple(int(i) for i in index)
+    return f" (row {row[0] if len(row) == 1 else row})" if row else ""
+
+
+def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
+    """A real array of any shape. One that is already real is not copied."""
+    if isinstance(values, np.ma.MaskedArray) and values.mask.any():
+        raise ValueError(f"{name} must not be masked{in_row(np.argwhere(values.mask)[0][:-1])}")
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise ValueError(f"{name} are ragged: {_ragged(values)}") from None
+    if array.dtype.kind in "iuf":
+        return array
+    cells = np.asarray(values, dtype=object)
+    if array.dtype.kind == "c" and array.imag.any():
+        cells = np.where(array.imag == 0, 0, cells)  # so that the truly complex cell is named
+    for index, cell in np.ndenumerate(cells):
+        if isinstance(cell, bool) or not isinstance(cell, Real | Decimal):
+            kind = "complex" if isinstance(cell, complex) else "non-numeric"
+            raise ValueError(
+                f"{name} must be real numbers, not the {kind} {cell!r:.60}{in_row(index[:-1])}"
+            )
+        if isinstance(cell, int) and cell.bit_length() > 1023:
+            raise ValueError(f"{name} are too large to hold exactly{in_row(index[:-1])}")
+    return cells.astype(float)
+
+
+def as_vectors(values: ArrayLike, name: str) -> NDArray[Any]:
+    """A real array of shape (..., K), with K at least 2."""
+    array = as_numbers(values, name)
+    if array.ndim == 0 or array.shape[-1] < 2:
+        raise ValueError(
+            f"{name} need at least two classes along the last axis; got shape {array.shape}"
+        )
+    return array
+
+
+def _ragged(rows: Any) -> str:
+    lengths = [len(row) if isinstance(row, Sized) else 1 for row in rows]
+    for i, length in enumerate(lengths):
+        if length != lengths[0]:
+            return f"row {i} has length {length}, but row 0 has length {lengths[0]}"
+    return "every row needs the same number of classes"
+
+
+def as_parameter(value: Any, name: str, low: float = 0, high: float = math.inf) -> float:
+    """One finite number from low to high."""
+    number = as_numbers(value, f"values of {name}")
+    if number.ndim or not (np.isfinite(number) and low <= number <= high):
+        raise ValueError(f"{name} must be one finite number in [{low}, {high}]; got {value!r:.60}")
+    return float(number)
+
+
+def nats_per_unit(base: float | None) -> float:
+    """What to divide an entropy in nats by. Below 1, a base would turn maxima into minima."""
+    if base is None:
+        return 1.0
+    if as_parameter(base, "base", low=-math.inf) <= 1:
+        raise ValueError(f"base must be greater than 1; got {base!r}")
+    return math.log(base)

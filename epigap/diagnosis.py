@@ -1,0 +1,36 @@
+"""The four readings of entropy and gap (Section 8, Table 4)."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._inputs import as_parameter
+from .gap import entropy_gap
+from .maxent import entropy
+from .models import Model
+
+# In the order of Table 4: (H, gap) is (low, low), (low, high), (high, low), (high, high).
+READINGS = ("confident", "possibly overconfident", "ambiguous", "ambiguous and cautious")
+
+
+def diagnose(
+    counts: ArrayLike,
+    model: Model,
+    *,
+    entropy_threshold: float,
+    gap_threshold: float,
+    base: float | None = None,
+) -> Any:
+    """One of READINGS for each row. A value is high when it exceeds its threshold.
+
+    The paper gives no thresholds, so there are no defaults.
+
+    >>> from epigap import IDM
+    >>> diagnose([9, 1, 0], IDM(), entropy_threshold=0.5, gap_threshold=0.1)
+    'possibly overconfident'
+    """
+    high_entropy = entropy(counts, base=base) > as_parameter(entropy_threshold, "entropy_threshold")
+    high_gap = entropy_gap(counts, model, base=base) > as_parameter(gap_threshold, "gap_threshold")
+    cell = 2 * high_entropy + high_gap
+    return np.array(READINGS, dtype=object)[cell]

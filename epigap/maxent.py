@@ -1,0 +1,81 @@
+"""Entropy, and its maximum over probability intervals (Section 2.3)."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ._inputs import Array, nats_per_unit
+from .counts import over_counts
+from .intervals import Intervals, over_sets
+
+TINY = 1e-300  # stands in for 0 inside a logarithm, so that 0 log 0 = 0
+
+
+def entropy(counts: ArrayLike, *, base: float | None = None) -> Any:
+    """Shannon entropy H = −Σ pᵢ log pᵢ (Eq. 11) of counts or proportions, normalised first.
+
+    >>> round(entropy([25, 5, 0, 0]), 6)
+    0.450561
+    >>> entropy([[1, 1], [4, 0]], base=2)
+    array([1., 0.])
+    """
+    unit = nats_per_unit(base)
+    return over_counts(lambda n, N: shannon(n / N) / unit, counts)
+
+
+def max_entropy(intervals: Intervals, *, base: float | None = None) -> Any:
+    """H*, the largest entropy of any distribution in the credal set (Eq. 13).
+
+    >>> round(max_entropy(Intervals([0.8, 0.0], [1.0, 0.2])), 6)
+    0.500402
+    """
+    unit = nats_per_unit(base)
+    return over_sets(lambda lower, upper: shannon(fill(lower, upper)) / unit, intervals)
+
+
+def max_entropy_distribution(intervals: Intervals) -> Array:
+    """The one distribution that attains H*. The bounds need not be reachable.
+
+    >>> max_entropy_distribution(Intervals([0.6, 0.1, 0.0], [0.9, 0.4, 0.1]))
+    array([0.6, 0.3, 0.1])
+    """
+    return over_sets(fill, intervals)
+
+
+def entropy_terms(p: Array) -> Array:
+    return -p * np.log(p.clip(TINY, 1))
+
+
+def shannon(p: Array) -> Array:
+    return entropy_terms(p).sum(0) + 0.0  # adding zero turns −0.0 into 0.0
+
+
+def fill(lower: Array, upper: Array) -> Array:
+    """Water filling ends at pᵢ = clip(t, lᵢ, uᵢ), for the level t at which the mass is 1.
+
+    The mass rises with t and is linear between neighbouring bounds. So bisect the sorted bounds
+    for the two that enclose t, and interpolate.
+    """
+    p = np.empty_like(lower)
+
+    def mass(t: Array) -> Array:
+        return np.minimum(np.maximum(lower, t, out=p), upper, out=p).sum(0)
+
+    K, rows = lower.shape
+    bounds = np.empty((rows, 2 * K))
+    bounds[:, :K], bounds[:, K:] = lower.T, upper.T
+    bounds.sort()
+    bounds = bounds.ravel()
+
+    below, candidates = np.arange(rows) * 2 * K, 2 * K - 1
+    while candidates > 1:
+        half = candidates // 2
+        below += half * (mass(bounds[below + half]) <= 1)
+        candidates -= half
+
+    a, b = bounds[below], bounds[below + 1]
+    mass_a, mass_b = mass(a), mass(b)
+    share = ((1 - mass_a) / (mass_b - mass_a).clip(TINY)).clip(0, 1)
+    mass(a + share * (b - a))
+    return p

@@ -1,0 +1,120 @@
+"""The vertices of a credal set and its least entropy: what a zero gap leaves unsaid (Section 8).
+
+At a vertex, every class but one sits on a bound. Entropy is concave, so its minimum is at a vertex.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ._blocks import BLOCK_SIZE, refuse
+from ._inputs import Array, nats_per_unit
+from .intervals import Intervals, over_sets
+from .maxent import entropy_terms, shannon
+
+MAX_CLASSES = 20  # there are K·2^(K−1) candidate vertices: ten million here
+ROUNDING = np.finfo(float).eps
+
+
+def min_entropy(intervals: Intervals, *, base: float | None = None) -> Any:
+    """The exact least entropy of any distribution in the credal set.
+
+    One sort finds it, at any K, when the lower and the upper bounds rank the classes alike, as
+    they do in the paper's three models. Other intervals need a search of the vertices, which is
+    refused beyond K = 20.
+
+    >>> round(min_entropy(Intervals([0.4, 0.4], [0.6, 0.6])), 6)
+    0.673012
+    """
+    unit = nats_per_unit(base)
+
+    def least(lower: Array, upper: Array) -> Array:
+        K = len(lower)
+        order = np.lexsort((-upper, -lower), axis=0)
+        lower, upper = (np.take_along_axis(bound, order, 0) for bound in (lower, upper))
+        unranked = (upper[1:] > upper[:-1]).any(0)
+        refuse(
+            {
+                f"the exact minimum for these intervals takes time exponential in K; the limit "
+                f"is {MAX_CLASSES} classes, and there are {K}": unranked & (K > MAX_CLASSES)
+            }
+        )
+        result = shannon(_most_concentrated(lower, upper))
+        rows, step = np.flatnonzero(unranked), max(1, 4 * BLOCK_SIZE >> K)
+        for start in range(0, len(rows), step):
+            some = rows[start : start + step]
+            result[some] = _search(lower[:, some], upper[:, some])
+        return result / unit
+
+    return over_sets(least, intervals)
+
+
+def vertices(intervals: Intervals) -> Any:
+    """The extreme points of the credal set, one a row, for at most 20 classes.
+
+    Sets differ in how many they have, so a batch gives a list of arrays.
+
+    >>> vertices(Intervals([0.5, 0.2, 0.1], [0.7, 0.4, 0.3]))
+    array([[0.7, 0.2, 0.1],
+           [0.5, 0.4, 0.1],
+           [0.5, 0.2, 0.3]])
+    """
+    lower = over_sets(lambda lower, upper: lower, intervals)
+    if lower.shape[-1] > MAX_CLASSES:
+        raise ValueError(
+            f"the number of vertices can be exponential in K; the limit is {MAX_CLASSES} classes, "
+            f"and there are {lower.shape[-1]}"
+        )
+    return _vertices(lower, intervals.upper)
+
+
+def _most_concentrated(lower: Array, upper: Array) -> Array:
+    """Fill the classes in order. If they are ranked, this majorises the whole credal set."""
+    width, spare = upper - lower, 1 - lower.sum(0)
+    full = width.cumsum(0) <= spare
+    spare = spare - (width * full).sum(0)  # summed afresh, since cumsum drifts at large K
+    partial = np.arange(len(lower))[:, None] == full.sum(0)
+    return np.where(full, upper, lower + partial * spare.clip(0, np.inf))
+
+
+def _subset_sums(values: Array) -> Array:
+    """Entry m sums the values[i] for which bit i of m is set."""
+    sums = np.zeros((1, *values.shape[1:]))
+    for value in values:
+        sums = np.concatenate([sums, sums + value])
+    return sums
+
+
+def _search(lower: Array, upper: Array) -> Array:
+    K, rows = lower.shape
+    width, floor = upper - lower, entropy_terms(lower)
+    spare = (1 - lower.sum(0)).clip(0, width.sum(0)) - _subset_sums(width)
+    raised = floor.sum(0) + _subset_sums(entropy_terms(upper) - floor)
+    best = np.full(rows, np.inf)
+    for j in range(K):  # class j takes what is spare, so keep the subsets without it
+        rest, others = (x.reshape(-1, 2, 2**j, rows)[:, 0] for x in (spare, raised))
+        fits = (rest >= -K * ROUNDING) & (rest <= width[j] + K * ROUNDING)
+        H = others - floor[j] + entropy_terms(lower[j] + rest.clip(0, width[j]))
+        best = np.minimum(best, H.min((0, 1), where=fits, initial=np.inf))
+    return best.clip(0, np.inf)
+
+
+def _vertices(lower: Array, upper: Array) -> Any:
+    if lower.ndim > 1:
+        return [_vertices(*pair) for pair in zip(lower, upper, strict=True)]
+    slack = len(lower) * ROUNDING
+    width = np.where(upper - lower > 2 * slack, upper - lower, 0)
+    spare = (1 - lower.sum()).clip(0, width.sum()) - _subset_sums(width)
+    bits = 1 << np.arange(len(lower))
+    subsets = np.arange(len(spare))
+    subsets = subsets[subsets & bits[width == 0].sum() == 0]  # a fixed class has one state
+    spare = spare[subsets]
+
+    found = [np.where(subsets[abs(spare) <= slack, None] & bits, upper, lower)]
+    for j, bit in enumerate(bits):
+        inside = (subsets & bit == 0) & (slack < spare) & (spare < width[j] - slack)
+        points = np.where(subsets[inside, None] & bits, upper, lower)
+        points[:, j] += spare[inside]
+        found.append(points)
+    points = np.concatenate(found)
+    return points[np.lexsort(-points.T[::-1])]

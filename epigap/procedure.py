@@ -1,0 +1,56 @@
+"""The paper's own water-filling procedure (Eqs. 14-16), one step at a time."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ._inputs import Array
+from .intervals import TOLERANCE, Intervals, over_sets
+
+
+class Step(NamedTuple):
+    """The state after one step."""
+
+    p: Array
+    remaining: float  # r, the mass still to pour
+    active: tuple[int, ...]  # A, the classes just raised, counted from 0
+    delta: float  # δ, how far they rose
+    limit: str  # the term of Eq. 16 that stopped them, or "start"
+
+
+def water_filling(intervals: Intervals) -> Iterator[Step]:
+    """Yield the start (Eq. 14) and then each step (Eq. 16), for one system of intervals.
+
+    This takes about 2K steps of K operations each. It is here to learn from and to check
+    against; `max_entropy_distribution` goes straight to the end.
+
+    >>> for step in water_filling(Intervals([0.6, 0.15, 0.0], [0.9, 0.4, 0.1])):
+    ...     print(step.p, step.limit)
+    [0.6  0.15 0.  ] start
+    [0.6  0.15 0.1 ] upper bound
+    [0.6 0.3 0.1] remaining mass
+    """
+    start = over_sets(lambda lower, upper: lower, intervals)
+    if start.ndim > 1:
+        raise ValueError("water_filling follows one system of intervals, not a batch")
+    return _steps(start, intervals.upper)
+
+
+def _steps(p: Array, upper: Array) -> Iterator[Step]:
+    r = float(1 - p.sum())
+    yield Step(p.copy(), r, (), 0.0, "start")
+    while r >= TOLERANCE and (free := upper - p >= TOLERANCE).any():
+        a = p[free].min()
+        A = free & (p < a + TOLERANCE)
+        b = p[p >= a + TOLERANCE].min(initial=np.inf)
+        limits = {
+            "upper bound": (upper - p)[A].min(),
+            "next level": b - a,
+            "remaining mass": r / A.sum(),
+        }
+        limit = min(limits, key=limits.__getitem__)
+        delta = float(limits[limit])
+        p[A] += delta
+        r -= int(A.sum()) * delta
+        yield Step(p.copy(), r, tuple(np.flatnonzero(A).tolist()), delta, limit)
