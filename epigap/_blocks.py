@@ -20,7 +20,7 @@ class BadRow(Exception):
     """A cause and a row of the current block, which `by_block` turns into a ValueError."""
 
 
-def refuse(causes: dict[str, NDArray[np.bool_]]) -> None:
+def refuse(causes: dict[str, Any]) -> None:
     """Stop at the first row that any of the causes marks."""
     found = [(cause, int(bad.argmax())) for cause, bad in causes.items() if bad.any()]
     if found:

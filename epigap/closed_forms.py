@@ -10,7 +10,7 @@ import numpy as np
 
 from ._inputs import Array
 
-ALMOST_MINUS_ONE = -1 + 2.0**-53  # keeps log1p finite for an unobserved class
+SHY = 1 - 2.0**-51  # a factor that keeps log1p's argument above −1 for an unobserved class
 LOWEST_LEVEL = 1e-290  # keeps n / level finite
 
 
@@ -21,17 +21,18 @@ def saturating_s(n: Array) -> Array:
 
 def idm_gap(n: Array, N: Array, s: Any) -> Array:
     """The IDM pours s extra counts onto the rarest classes; no upper bound ever binds."""
-    least = n.min(0)
+    K, least = len(n), n.min(0)
     height = n - least  # measured from the rarest class, a tiny s survives beside a huge N
-    s = np.minimum(s, (height.max(0) - height).sum(0))
-    level = _level(height, s)
+    total = height.sum(0)
+    s = np.minimum(s, K * height.max(0) - total)  # more changes nothing
+    level = _level(height, s, guess=np.minimum(s, 2 / K * np.sqrt(s * total)))
     height -= level
-    height /= (least + level).clip(LOWEST_LEVEL, np.inf)
-    terms = _log1p(height)
-    terms *= n  # nᵢ log(nᵢ / t)
-    above = terms.clip(0, np.inf).sum(0)
+    height *= SHY / (least + level).clip(LOWEST_LEVEL, np.inf)
+    terms = np.log1p(height, out=height)
+    terms *= n  # nᵢ log(nᵢ / t), for the water level t
+    everything = terms.sum(0)
     below = terms.clip(-np.inf, 0, out=terms).sum(0)
-    return (np.log1p(s / N) + (above * s / (N + s) + below) / N).clip(0, np.inf)
+    return (np.log1p(s / N) + ((everything - below) * s / (N + s) + below) / N).clip(0, np.inf)
 
 
 def contamination_gap(n: Array, N: Array, epsilon: float) -> Array:
@@ -45,41 +46,43 @@ def anpim_gap(n: Array, N: Array) -> Array:
     median = _median(n)
     depth = median - n
     # The moves must sum to 0. Their sum is linear in the level between whole numbers.
-    surplus = depth.clip(-1, 1).sum(0)
-    side = -np.sign(surplus)
-    beyond = (depth + side).clip(-1, 1).sum(0)
-    shift = side * abs(surplus) / abs(surplus - beyond).clip(1, np.inf)
-    depth += shift
     move = depth.clip(-1, 1)
+    surplus = move.sum(0)
+    side = -np.sign(surplus)
+    beyond = np.add(depth, side, out=move).clip(-1, 1, out=move).sum(0)
+    shift = -surplus / abs(surplus - beyond).clip(1, np.inf)
+    depth += shift
+    depth.clip(-1, 1, out=move)
     # With m = n + move and t = median + shift, N·EG = Σ n log(n / m) − move·log(m / t).
-    divergence = n * _log1p(-move / (n + move))
-    divergence -= move * _log1p((move - depth) / (median + shift))
-    return (divergence.sum(0) / N).clip(0, np.inf)
+    m_over_t = np.subtract(move, depth, out=depth)
+    m_over_t *= SHY / (median + shift)
+    n_over_m = n + move
+    np.divide(move, n_over_m, out=n_over_m)
+    n_over_m *= -SHY
+    return ((_dot_log1p(n, n_over_m) - _dot_log1p(move, m_over_t)) / N).clip(0, np.inf)
 
 
 def rescued(n: Array, N: Array) -> tuple[Array, Array]:
-    """Scale up, exactly, any weights so small that LOWEST_LEVEL would distort them."""
-    if N.min(initial=1) > 1e-150:
+    """Rescale, exactly, weights so small that their products could underflow."""
+    if N.min(initial=1) > 1e-9:
         return n, N
-    scale = np.where(N > 1e-150, 1.0, 2.0**490)
-    return n * scale, N * scale
+    N, exponent = np.frexp(N)
+    return np.ldexp(n, -exponent), N
 
 
-def _level(height: Array, s: Array) -> Array:
+def _level(height: Array, s: Array, guess: Array) -> Array:
     """Solve Σ max(level − heightᵢ, 0) = s.
 
-    Start too high, and share s among the classes under water until none emerges. This is Newton's
-    method on a convex broken line, so it stops, exactly, after a few rounds.
+    Share s among the classes under water, and repeat until they stay the same. This is Newton's
+    method on a convex broken line: after one round it only falls, and it soon stops, exactly.
     """
-    level, wet = s, np.empty_like(height)
+    wet = np.less_equal(height, guess, out=np.empty_like(height))
+    level, classes = np.full_like(s, np.inf), wet.sum(0)
     while True:
-        np.less_equal(height, level, out=wet)
-        classes = wet.sum(0)
-        wet *= height
-        lower = (s + wet.sum(0)) / classes
-        if (lower >= level).all():
+        level = np.minimum(level, (s + np.einsum("kr,kr->r", wet, height)) / classes)
+        before, classes = classes, np.less_equal(height, level, out=wet).sum(0)
+        if (classes == before).all():
             return level
-        level = np.minimum(level, lower)
 
 
 def _median(n: Array) -> Array:
@@ -88,9 +91,14 @@ def _median(n: Array) -> Array:
     if len(n) == 3:  # NumPy sorts short rows slowly
         return np.maximum(np.minimum(n[0], n[1]), np.minimum(np.maximum(n[0], n[1]), n[2]))
     rows = n.T.copy()
-    rows.partition(len(n) // 2)
+    if len(n) <= 256:  # where NumPy's sort still beats its selection
+        rows.sort()
+    else:
+        rows.partition(len(n) // 2)
     return rows[:, len(n) // 2].copy()
 
 
-def _log1p(x: Array) -> Array:
-    return np.log1p(x.clip(ALMOST_MINUS_ONE, np.inf, out=x), out=x)
+def _dot_log1p(weights: Array, x: Array) -> Array:
+    np.log1p(x, out=x)
+    x *= weights
+    return x.sum(0)

@@ -123,7 +123,9 @@ def over_sets(formula: Callable[[Array, Array], Any], intervals: Intervals, rows
 def _check_bounds(lower: Array, upper: Array) -> Any:
     # A bound computed as (1 − ε)p + ε may round to just above 1.
     low, high = -TOLERANCE, 1 + TOLERANCE
-    if not (lower.min(initial=0) >= low and upper.max(initial=1) <= high and (lower <= upper).all()):
+    if not (
+        lower.min(initial=0) >= low and upper.max(initial=1) <= high and (lower <= upper).all()
+    ):
         both = np.concatenate([lower, upper])
         refuse(
             {

@@ -1,0 +1,63 @@
+"""The paper's definitions in rational arithmetic and 50-digit logarithms, sharing no code."""
+
+from collections import Counter
+from fractions import Fraction
+from itertools import permutations
+
+import mpmath
+
+import epigap as eg
+
+mpmath.mp.dps = 50
+
+
+def exact(values):
+    return [Fraction(x.item() if hasattr(x, "item") else x) for x in values]
+
+
+def entropy(weights):
+    total = sum(exact(weights))
+    shares = Counter(x / total for x in exact(weights) if x > 0)
+    real = {p: mpmath.mpf(p.numerator) / p.denominator for p in shares}
+    return -mpmath.fsum(times * real[p] * mpmath.log(real[p]) for p, times in shares.items())
+
+
+def bounds(counts, model):
+    n = exact(counts)
+    N = sum(n)
+    if isinstance(model, eg.IDM):
+        s = Fraction(model.s)
+        return [x / (N + s) for x in n], [(x + s) / (N + s) for x in n]
+    if isinstance(model, eg.Contamination):
+        e = Fraction(model.epsilon)
+        return [(1 - e) * x / N for x in n], [(1 - e) * x / N + e for x in n]
+    return [max((x - 1) / N, 0) for x in n], [min((x + 1) / N, 1) for x in n]
+
+
+def maximiser(lower, upper):
+    """Raise the water through the bounds in order, tracking how many classes are rising."""
+    lower, upper = exact(lower), exact(upper)
+    spare, level, rising = 1 - sum(lower), Fraction(0), 0
+    for bound, change in sorted([(x, 1) for x in lower] + [(x, -1) for x in upper]):
+        if rising > 0 and rising * (bound - level) >= spare:
+            level += spare / rising
+            break
+        spare -= rising * (bound - level)
+        level, rising = bound, rising + change
+    return [min(max(level, low), high) for low, high in zip(lower, upper, strict=True)]
+
+
+def gap(counts, model):
+    return entropy(maximiser(*bounds(counts, model))) - entropy(counts)
+
+
+def vertices(lower, upper):
+    """Every vertex comes from filling the classes greedily in some order."""
+    lower, upper = exact(lower), exact(upper)
+    found = set()
+    for order in permutations(range(len(lower))):
+        p = list(lower)
+        for i in order:
+            p[i] = min(upper[i], p[i] + 1 - sum(p))
+        found.add(tuple(p))
+    return found
