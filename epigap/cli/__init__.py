@@ -1,0 +1,40 @@
+"""The `epigap` command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from .. import __version__
+
+# Each command is a module with `arguments(parser)` and `main(args)`, imported only when used.
+COMMANDS = {
+    "reproduce": "recompute the whole paper and audit every number it prints",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Exit status: 0 done, 1 a notebook or the audit failed, 2 bad input, 130 interrupted."""
+    argv = sys.argv[1:] if argv is None else list(argv)
+    parser = argparse.ArgumentParser(prog="epigap", description="The entropy gap of credal sets.")
+    parser.add_argument("--version", action="version", version=f"epigap {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    try:
+        for name, summary in COMMANDS.items():
+            command = commands.add_parser(name, help=summary, description=summary)
+            if argv[:1] == [name]:
+                module = import_module(f".{name}", __name__)
+                module.arguments(command)
+                command.set_defaults(main=module.main)
+        args = parser.parse_args(argv)
+        return args.main(args)
+    except BrokenPipeError:  # as in `epigap gap big.csv | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (ValueError, OSError) as error:
+        print(f"epigap: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("\nepigap: interrupted; finished results are kept", file=sys.stderr)
+        return 130

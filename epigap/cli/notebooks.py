@@ -1,0 +1,51 @@
+"""Find, read and tidy the notebooks that ship with the package."""
+
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel holds them inside the package; a clone, beside it.
+NOTEBOOKS = (PACKAGE if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent) / "notebooks"
+KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+
+def shipped(folder: str = "*") -> list[Path]:
+    return sorted(NOTEBOOKS.glob(f"{folder}/*.ipynb"))
+
+
+def read(path: Path) -> NotebookNode:
+    text = path.read_bytes()
+    try:
+        notebook = nbformat.reads(text.decode("utf-8-sig"), as_version=4)
+        nbformat.validate(notebook)
+    except Exception as error:  # what nbformat raises depends on where the file is broken
+        reason = str(error).splitlines()[0][:100]
+        raise ValueError(f"{path.name} is not a valid notebook: {reason}") from None
+    return notebook
+
+
+def tidy(notebook: NotebookNode) -> bytes:
+    """The notebook without times, paths or random ids, so that equal runs give equal bytes."""
+    notebook.metadata = NotebookNode(kernelspec=KERNEL)
+    for cell in notebook.cells:
+        for key in ("papermill", "execution"):
+            cell.metadata.pop(key, None)
+        if not cell.metadata.get("tags"):
+            cell.metadata.pop("tags", None)
+        elif "injected-parameters" in cell.metadata.tags:
+            cell.id = "injected-parameters"
+        if cell.cell_type == "code":
+            cell.outputs = _merge_streams(cell.outputs)
+    return (nbformat.writes(notebook) + "\n").encode()
+
+
+def _merge_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    merged: list[NotebookNode] = []
+    for output in outputs:
+        if merged and output.output_type == "stream" and merged[-1].get("name") == output.name:
+            merged[-1].text += output.text
+        else:
+            merged.append(output)
+    return merged

@@ -1,0 +1,5 @@
+"""The numbers that the paper prints, and their audit."""
+
+from .audit import Printed
+
+__all__ = ["Printed"]

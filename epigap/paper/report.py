@@ -1,0 +1,73 @@
+"""Gather the paper's notebooks into audit.csv and one self-contained page."""
+
+import base64
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment
+
+from ..calibration import equivalent_epsilon
+from ..gap import entropy_gap
+from ..models import ANPIM, IDM, Contamination
+from .audit import COLUMNS, PARAMETERS, printed_values, summary
+
+
+def audit_table(contents: list[dict[str, Any]]) -> pd.DataFrame:
+    """Every printed value in the paper's order. One that no notebook computed is a mismatch."""
+    computed = {
+        (row["location"], row["quantity"]): row
+        for item in contents
+        if item["kind"] == "audit"
+        for row in item["rows"]
+    }
+    rows = [
+        computed.get((row["location"], row["quantity"]), row | {"status": "mismatch"})
+        for row in printed_values()
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def report_page(
+    audit: pd.DataFrame,
+    contents: list[dict[str, Any]],
+    saved: Mapping[str, bytes],
+    failures: list[str],
+    versions: Mapping[str, str],
+) -> str:
+    def of_kind(kind: str, first: tuple[str, ...]) -> list[dict[str, Any]]:
+        items = [item for item in contents if item["kind"] == kind]
+        return sorted(items, key=lambda item: item["name"] if item["name"] in first else "~")
+
+    template = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
+    return (
+        Environment(autoescape=True, trim_blocks=True)
+        .from_string(template)
+        .render(
+            summary=summary(list(audit["status"])),
+            rows=audit.to_dict("records"),
+            failures=failures,
+            evidence=_evidence(audit),
+            figures=[
+                item | {"png": base64.b64encode(saved[f"figures/{item['name']}.png"]).decode()}
+                for item in of_kind("figures", ("figure1",))
+            ],
+            tables=of_kind("tables", ("table1", "table2", "table3", "table4")),
+            versions=versions,
+        )
+    )
+
+
+def _evidence(audit: pd.DataFrame) -> dict[str, float]:
+    """What the paper's own inputs give, beside Eq. 109 and Eq. 95."""
+    counts = PARAMETERS[6]["counts"]
+    printed = audit.groupby("location")["printed"].first()
+    target = entropy_gap(counts, ANPIM())
+    epsilon = equivalent_epsilon(counts, target)
+    return {
+        "target": target,
+        "gap_at_printed_s": entropy_gap(counts, IDM(float(printed["Eq. 109"]))),
+        "s_from_epsilon": sum(counts) * epsilon / (1 - epsilon),
+        "gap_at_printed_epsilon": entropy_gap(counts, Contamination(float(printed["Eq. 95"]))),
+    }

@@ -1,0 +1,36 @@
+"""The plane of entropy against gap (Table 4)."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from ..diagnosis import READINGS, diagnose
+from ..gap import entropy_gap
+from ..maxent import entropy
+from ..models import Model
+from .style import GAP, GUIDE, axes, legend, looks
+
+
+def readings(
+    counts: ArrayLike,
+    model: Model,
+    *,
+    entropy_threshold: float,
+    gap_threshold: float,
+    ax: Axes | None = None,
+) -> Axes:
+    """Each sample as a point (H, gap), marked by its reading."""
+    found = diagnose(
+        counts, model, entropy_threshold=entropy_threshold, gap_threshold=gap_threshold
+    )
+    points = np.column_stack([np.ravel(entropy(counts)), np.ravel(entropy_gap(counts, model))])
+    ax = axes(ax, (6.2, 4.4))
+    styles = looks(READINGS, linestyle="none", fillstyle="none")
+    for reading, style in zip(READINGS, styles, strict=True):
+        x, y = np.unique(points[np.ravel(found) == reading].round(12), axis=0).T
+        ax.plot(x, y, label=reading, **style)
+    ax.axvline(entropy_threshold, color="0.4", linewidth=0.8, gid=GUIDE)
+    ax.axhline(gap_threshold, color="0.4", linewidth=0.8, gid=GUIDE)
+    ax.set(xlabel="empirical entropy H (nats)", ylabel=GAP)
+    legend(ax, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
+    return ax

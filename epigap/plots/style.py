@@ -1,0 +1,69 @@
+"""One look for every figure. Series differ in marker and dashes, so colour is never needed."""
+
+from collections.abc import Iterable, Mapping
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib import pyplot as plt
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from .._inputs import Array, as_vectors
+from ..models import Model, paper_models
+
+Models = Mapping[str, Model] | None
+
+GUIDE = "guide"  # the gid of frames and contours, which are not among a figure's numbers
+GAP = "entropy gap (nats)"
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#AA4499", "#222222", "#997700", "#56B4E9")
+MARKERS = "os^DvPX"
+DASHES: tuple[Any, ...] = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (7, 3)), (0, (1, 3)))
+
+
+def looks(names: Iterable[Any], **changes: Any) -> list[dict[str, Any]]:
+    """A style for each series. The paper's models have the same one in every figure."""
+    names, own = list(names), {name: i for i, name in enumerate(paper_models())}
+    taken = {own[name] for name in names if name in own}
+    spare = cycle(i for i in range(len(COLOURS)) if i not in taken)
+    return [
+        {"color": COLOURS[i], "marker": MARKERS[i], "linestyle": DASHES[i], "markersize": 4.5}
+        | changes
+        for i in (own[name] if name in own else next(spare) for name in names)
+    ]
+
+
+def panels(count: int, columns: int = 3, size: tuple[float, float] = (3.2, 3.1)) -> list[Axes]:
+    """Axes for `count` plots in one figure, each `size` inches."""
+    columns = min(columns, count)
+    rows = -(-count // columns)
+    figure = plt.figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+    return [_dressed(figure.add_subplot(rows, columns, i + 1)) for i in range(count)]
+
+
+def axes(ax: Axes | None, size: tuple[float, float] = (6.2, 3.8)) -> Axes:
+    return panels(1, size=size)[0] if ax is None else ax
+
+
+def legend(ax: Axes, **options: Any) -> None:
+    for text in ax.legend(frameon=False, fontsize=9, handlelength=2.8, **options).get_texts():
+        text.set_parse_math(False)  # names may be a user's, with dollar signs
+
+
+def named(models: Models) -> Mapping[str, Model]:
+    if models is not None and not isinstance(models, Mapping):
+        raise ValueError('models must map names to models, as in {"IDM": IDM(s=2)}')
+    return paper_models() if models is None else models
+
+
+def one_vector(counts: ArrayLike) -> Array:
+    n = as_vectors(counts, "counts")
+    if n.ndim != 1:
+        raise ValueError(f"this plot shows one vector of counts, not shape {n.shape}")
+    return np.asarray(n, dtype=float)
+
+
+def _dressed(ax: Axes) -> Axes:
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.tick_params(labelsize=9)
+    return ax

@@ -1,0 +1,123 @@
+import json
+import re
+import shutil
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from epigap.cli import main, notebooks, results
+from epigap.cli.execute import execute
+from tests.helpers import ROOT, copy_with_a_wrong_gap, python, snapshot, write_notebook
+
+
+@pytest.fixture(scope="module")
+def reproduced(tmp_path_factory):
+    """One real run from a wheel, in an empty folder, with a decoy kernel named python3."""
+    home, empty = tmp_path_factory.mktemp("wheel"), tmp_path_factory.mktemp("empty")
+    assert python("-m", "hatchling", "build", "-t", "wheel", "-d", home, cwd=ROOT).returncode == 0
+    zipfile.ZipFile(next(home.glob("*.whl"))).extractall(home / "site")
+    decoy = home / "jupyter/kernels/python3"
+    decoy.mkdir(parents=True)
+    (decoy / "kernel.json").write_text(json.dumps({"argv": ["false"], "display_name": "decoy"}))
+    settings = {"PYTHONPATH": home / "site", "JUPYTER_PATH": home / "jupyter", "MPLBACKEND": "Agg"}
+    code = "from epigap.cli.notebooks import NOTEBOOKS; print(NOTEBOOKS)"
+    assert python("-c", code, cwd=empty, **settings).stdout.startswith(str(home))
+    return python("-m", "epigap", "reproduce", cwd=empty, **settings), empty / "build/reproduce"
+
+
+def test_the_wheel_reproduces_the_paper(reproduced):
+    result, out = reproduced
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.strip().endswith("1 note, 1 erratum, 0 mismatches")
+    audit = pd.read_csv(out / "audit.csv", dtype={"printed": str})
+    remarks = audit[audit.status != "match"]
+    assert remarks[["location", "printed"]].values.tolist() == [
+        ["Eq. 95", "0.150331"],
+        ["Eq. 109", "1.54"],
+    ]
+    assert len(list(out.glob("notebooks/*.ipynb"))) == 8
+    assert len(list(out.glob("tables/table[1-4].*"))) == 12
+
+
+def test_the_report_stands_alone_and_opens_with_the_verdict(reproduced):
+    page = (reproduced[1] / "report.html").read_text(encoding="utf-8")
+    assert all(
+        link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="([^"]*)', page)
+    )
+    landmarks = ["0 mismatches", "1.713829", "Figure 1.", "Table 3.", "Eq. 169", "numpy"]
+    assert sorted(landmarks, key=page.index) == landmarks
+
+
+def test_the_committed_pictures_look_like_fresh_ones(reproduced):
+    for path in reproduced[1].glob("figures/*.png"):
+        fresh, committed = Image.open(path), Image.open(ROOT / "figures" / path.name)
+        if fresh.info["Software"] != committed.info["Software"]:
+            pytest.skip("another matplotlib draws the same numbers differently")
+        changed = abs(np.asarray(fresh, int) - np.asarray(committed, int)).max(-1) > 64
+        assert changed.mean() < 1e-3, path.name
+
+
+def test_a_slightly_wrong_gap_is_a_mismatch(tmp_path):
+    copy_with_a_wrong_gap(tmp_path, 1 + 1e-5)
+    (tmp_path / "notebooks/paper").mkdir(parents=True)
+    shutil.copy(ROOT / "notebooks/paper/06_calibration.ipynb", tmp_path / "notebooks/paper")
+    result = python("-m", "epigap", "reproduce", cwd=tmp_path, PYTHONPATH=tmp_path)
+    assert result.returncode == 1
+    assert "mismatch: Eq. 94, IDM gap: printed 0.150331, computed 0.150333" in result.stdout
+    assert "The reproduction failed" in (tmp_path / "build/reproduce/report.html").read_text(
+        "utf-8"
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "error"),
+    [("1 / 0", "ZeroDivisionError"), ("raise SystemExit(0)", "SystemExit")],
+)
+def test_a_failure_is_named_and_leaves_earlier_results_whole(
+    source, error, tmp_path, monkeypatch, capsys
+):
+    write_notebook(tmp_path / "paper/bad.ipynb", "x = 1", source)
+    monkeypatch.setattr(notebooks, "NOTEBOOKS", tmp_path)
+    out = tmp_path / "out"
+    results.publish(out, {"report.html": b"earlier"})
+    before = snapshot(out)
+    assert main(["reproduce", "--out", str(out)]) == 1
+    assert f"bad.ipynb, cell [2] ({source}): {error}" in capsys.readouterr().err
+    assert before.items() <= snapshot(out).items()
+    assert (out / "failed/notebooks/bad.ipynb").exists()
+
+
+def test_a_dead_kernel_is_a_failure(tmp_path):
+    path = write_notebook(tmp_path / "dies.ipynb", "import os; os._exit(1)")
+    assert "dies.ipynb: Kernel died" in execute(path.name, notebooks.read(path), {}).error
+
+
+def test_results_replace_only_their_own_unedited_files(tmp_path):
+    results.publish(tmp_path, {"a": b"1", "old": b"1"})
+    (tmp_path / "mine").write_text("notes")
+    results.publish(tmp_path, {"a": b"2"})
+    assert set(snapshot(tmp_path)) == {"a", "mine", results.MANIFEST}
+    with pytest.raises(ValueError, match="mine was edited or is not"):
+        results.publish(tmp_path, {"a": b"3", "mine": b"3"})
+    (tmp_path / "a").write_text("edited")
+    with pytest.raises(ValueError, match="a was edited"):
+        results.publish(tmp_path, {"a": b"3"})
+    assert [(tmp_path / name).read_text() for name in ("a", "mine")] == ["edited", "notes"]
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        ("04_gap", {"counts": [3, 3], "s": 0, "epsilon": 1}),
+        ("06_calibration", {"counts": [9, 1], "s": 20}),
+        ("07_examples", {"examples": [[1, 0]], "proportions": [1, 1, 1], "s": 2}),
+    ],
+)
+def test_other_parameters_run_and_claim_nothing(name, parameters):
+    run = execute(name, notebooks.read(ROOT / f"notebooks/paper/{name}.ipynb"), parameters)
+    outputs = [cell.get("outputs") for cell in json.loads(run.notebook)["cells"]]
+    assert run.error == ""
+    assert not re.search("printed|[Ee]rratum", str(outputs))

@@ -1,0 +1,49 @@
+"""Small notebooks and real processes for the tests of the commands."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+from nbformat import v4
+
+from epigap.cli.notebooks import KERNEL
+
+ROOT = Path(__file__).parents[1]
+
+
+def write_notebook(path, *sources, parameters=None):
+    cells = [v4.new_code_cell(source) for source in sources]
+    if parameters is not None:
+        cells.insert(0, v4.new_code_cell(parameters, metadata={"tags": ["parameters"]}))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL}), path)
+    return path
+
+
+def python(*arguments, cwd, **environment):
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | {name: str(value) for name, value in environment.items()},
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+    )
+
+
+def snapshot(folder):
+    return {
+        p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
+    }
+
+
+def copy_with_a_wrong_gap(folder, error):
+    """A copy of the package whose gaps are too large by this factor."""
+    shutil.copytree(ROOT / "epigap", folder / "epigap")
+    source = folder / "epigap/gap.py"
+    text = source.read_text(encoding="utf-8")
+    assert "gap / unit" in text
+    source.write_text(text.replace("gap / unit", f"gap / unit * {error}"), encoding="utf-8")
