@@ -27,7 +27,9 @@ def refuse(causes: dict[str, Any]) -> None:
         raise BadRow(*min(found, key=lambda pair: pair[1]))
 
 
-def by_block(formula: Callable[..., Any], *arrays: NDArray[Any], rows: int = 0) -> Any:
+def by_block(
+    formula: Callable[..., Any], *arrays: NDArray[Any], rows: int = 0, order: Any = None
+) -> Any:
     """Apply formula to float64 copies of the blocks of arrays shaped (..., K).
 
     The formula returns shape (rows,) or (K, rows). One vector in gives a Python scalar or a
@@ -36,10 +38,11 @@ def by_block(formula: Callable[..., Any], *arrays: NDArray[Any], rows: int = 0) 
     *batch, K = arrays[0].shape
     tables = [array.reshape(-1, array.shape[-1]) for array in arrays]
     rows = rows or max(1, BLOCK_SIZE // K)
+    order = order or ("C" if K <= FEW_CLASSES else "F")
     result = np.empty(0)
     for start in range(0, len(tables[0]) or 1, rows):
         chunk = slice(start, start + rows)
-        blocks = [t[chunk].T.astype(float, order="C" if K <= FEW_CLASSES else "F") for t in tables]
+        blocks = [t[chunk].T.astype(float, order=order) for t in tables]
         try:
             values = formula(*blocks).T
         except BadRow as error:

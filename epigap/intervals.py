@@ -31,7 +31,7 @@ class Intervals:
             raise ValueError(
                 f"lower and upper bounds differ in shape: {bounds[0].shape} and {bounds[1].shape}"
             )
-        by_block(_check_bounds, *bounds)
+        by_block(_check_bounds, *bounds, order="F")  # elementwise, so the layout can stay
         self._lower, self._upper = (bound.astype(float, copy=False).view() for bound in bounds)
         self._lower.flags.writeable = self._upper.flags.writeable = False
 

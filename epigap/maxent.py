@@ -44,7 +44,10 @@ def max_entropy_distribution(intervals: Intervals) -> Array:
 
 
 def entropy_terms(p: Array) -> Array:
-    return -p * np.log(p.clip(TINY, 1))
+    terms = p.clip(TINY, 1)
+    np.log(terms, out=terms)
+    terms *= p
+    return np.negative(terms, out=terms)
 
 
 def shannon(p: Array) -> Array:
@@ -69,13 +72,16 @@ def fill(lower: Array, upper: Array) -> Array:
     bounds = bounds.ravel()
 
     below, candidates = np.arange(rows) * 2 * K, 2 * K - 1
+    mass_a, mass_b = lower.sum(0), upper.sum(0)  # the closest yet on either side of 1
     while candidates > 1:
         half = candidates // 2
-        below += half * (mass(bounds[below + half]) <= 1)
+        found = mass(bounds[below + half])
+        fits = found <= 1
+        mass_a, mass_b = np.maximum(mass_a, found * fits), np.minimum(mass_b, found + K * fits)
+        below += half * fits
         candidates -= half
 
     a, b = bounds[below], bounds[below + 1]
-    mass_a, mass_b = mass(a), mass(b)
     share = ((1 - mass_a) / (mass_b - mass_a).clip(TINY)).clip(0, 1)
     mass(a + share * (b - a))
     return p

@@ -1,0 +1,28 @@
+# micromamba create -f environment.yml && micromamba activate epigap
+name: epigap
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - numpy>=2.0
+  - matplotlib-base>=3.10
+  - pandas>=2.2
+  - jinja2
+  - papermill>=2.6
+  - ipykernel
+  - joblib>=1.4
+  - tqdm
+  - jupyterlab
+  - scipy
+  - hatchling
+  - hypothesis
+  - mpmath
+  - mypy
+  - nbval
+  - pytest
+  - pytest-xdist
+  - ruff
+  - pip
+  - pip:
+      - -e .

@@ -1,0 +1,171 @@
+"""`make bench`: measure speed and memory against their targets, into build/bench/."""
+
+import platform
+import time
+import tracemalloc
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import scipy.stats
+
+import epigap as eg
+from epigap import plots
+from epigap.notebook.formats import as_text, to_markdown
+from tests.benchmarks.peers import probly_max_entropy, slsqp_max_entropy
+
+OUT = Path("build/bench")
+MODELS = eg.paper_models()
+GAP = "entropy_gap / scipy.stats.entropy"
+rng = np.random.default_rng(0)
+
+
+def best_times(*jobs, rounds=7):
+    """The jobs take turns, so that a slow spell of the machine falls on all of them."""
+    times = np.empty((rounds, len(jobs)))
+    for i, j in np.ndindex(times.shape):
+        start = time.perf_counter()
+        jobs[j]()
+        times[i, j] = time.perf_counter() - start
+    return times.min(0)
+
+
+def agree(ours, theirs, tolerance):
+    np.testing.assert_allclose(ours, theirs, rtol=0, atol=tolerance)
+
+
+def some_counts(rows, K):
+    n = rng.integers(0, 50, (rows, K))
+    n[:, 0] += n.sum(1) == 0
+    return n
+
+
+def some_bounds(rows, K):
+    p = rng.dirichlet(np.ones(K), rows)
+    return p * rng.random(p.shape), (p * (1 + rng.random(p.shape))).clip(0, 1)
+
+
+def max_entropy(lower, upper):
+    return eg.max_entropy(eg.Intervals(lower, upper))
+
+
+def gap_speed():
+    cases = {f"K = {K}": some_counts(3_000_000 // K, K) for K in (3, 10, 100, 1000)}
+    for case, n in (cases | {"one vector": np.array([25, 5, 0, 0])}).items():
+        jobs = [partial(eg.entropy_gap, n, model) for model in MODELS.values()]
+        peer = partial(scipy.stats.entropy, n, axis=-1)
+        theirs, *ours = best_times(peer, *jobs, rounds=7 if n.ndim > 1 else 500)
+        for (name, model), job, seconds in zip(MODELS.items(), jobs, ours, strict=True):
+            agree(job(), eg.max_entropy(model(n)) - peer(), 1e-12)
+            yield GAP, case, name, seconds, seconds / theirs, "≤ 2"
+
+
+def solver_speed():
+    probly = probly_max_entropy()
+    if not probly:
+        print("probly 0.9 is not installed, so it is left out")
+    for K, target in ((3, 10), (10, 5), (100, 3)):
+        bounds = some_bounds(300_000 // K, K)
+        ours = partial(max_entropy, *bounds)
+        slsqp = partial(slsqp_max_entropy, *(b[:10] for b in bounds))
+        agree(ours()[:10], slsqp(), 1e-6)
+        mine, theirs = best_times(ours, slsqp, rounds=3)
+        ratio = theirs / 10 * len(bounds[0]) / mine
+        yield "SLSQP / max_entropy, per row", f"K = {K}", "any intervals", mine, ratio, ""
+        if probly:
+            agree(ours(), probly(*bounds), 1e-9)
+            mine, theirs = best_times(ours, partial(probly, *bounds))
+            yield (
+                "probly / max_entropy",
+                f"K = {K}",
+                "any intervals",
+                mine,
+                theirs / mine,
+                f"≥ {target}",
+            )
+
+
+def scaling():
+    steps = {f"rows to 1e{e}": [(10 ** (e - 1), 3), (10**e, 3)] for e in (6, 7)}
+    steps |= {f"classes to 1e{e}": [(1, 10 ** (e - 1)), (1, 10**e)] for e in (4, 5, 6)}
+    for case, shapes in steps.items():
+        counts = [some_counts(*shape) for shape in shapes]
+        pairs = {
+            name: [partial(eg.entropy_gap, n, m) for n in counts] for name, m in MODELS.items()
+        }
+        pairs["any intervals"] = [partial(max_entropy, *some_bounds(*shape)) for shape in shapes]
+        for name, jobs in pairs.items():
+            small, large = best_times(*jobs, rounds=3 if "rows" in case else 9)
+            yield "time for ten times the size", case, name, large, large / small, "≤ 15"
+
+
+def memory():
+    with TemporaryDirectory() as folder:
+
+        def mapped(name, array):
+            np.save(Path(folder, name), array)
+            return np.load(Path(folder, name), mmap_mode="r")
+
+        n = mapped("n.npy", some_counts(10**7, 3))
+        jobs = {name: partial(eg.entropy_gap, n, model) for name, model in MODELS.items()}
+        jobs["any intervals"] = partial(
+            max_entropy, *map(mapped, ["l.npy", "u.npy"], some_bounds(10**7, 3))
+        )
+        for name, job in jobs.items():
+            tracemalloc.start()
+            output = job().nbytes
+            extra = tracemalloc.get_traced_memory()[1] - output
+            tracemalloc.stop()
+            yield "MB beyond input and output", "1e7 mapped rows", name, np.nan, extra / 1e6, "≤ 64"
+
+
+def verdict(measured, target):
+    if not target:
+        return ""
+    met = measured <= float(target[2:]) if target[0] == "≤" else measured >= float(target[2:])
+    return "met" if met else "MISSED"
+
+
+def draw(table):
+    matplotlib.rcdefaults()  # importing probly restyles matplotlib
+    left, right = plots.panels(2, size=(4.4, 3.3))
+    table = table[table.case.str.startswith("K = ")].assign(K=lambda t: t.case.str[4:].astype(int))
+    gaps = table[table.measure == GAP].pivot(index="K", columns="model", values="measured")
+    plots.curves(gaps, ax=left, xscale="log", ylim=(0, 2.3), ylabel="time / scipy.stats.entropy")
+    left.axhline(2, color="0.4", linewidth=0.8)
+    peers = table[table.measure != GAP].assign(peer=lambda t: t.measure.str.split().str[0])
+    peers = peers.pivot(index="K", columns="peer", values="measured")
+    plots.curves(peers, ax=right, xscale="log", yscale="log", ylabel="time / max_entropy")
+    left.set_title("entropy_gap (target: below the line)", fontsize=10)
+    right.set_title("other solvers on arbitrary intervals", fontsize=10)
+    left.figure.savefig(OUT / "performance.png", dpi=130)
+
+
+def main():
+    print("Python", platform.python_version(), *(f"{p} {version(p)}" for p in ("numpy", "scipy")))
+    rows = []
+    for part in (gap_speed, solver_speed, scaling, memory):
+        for measure, case, model, seconds, measured, target in part():
+            rows.append(
+                (measure, case, model, seconds * 1e3, measured, target, verdict(measured, target))
+            )
+            print(
+                f"{measure:34}{case:16}{model:16}{measured:10.2f}  {target:5} {rows[-1][-1]}",
+                flush=True,
+            )
+    table = pd.DataFrame(
+        rows, columns=["measure", "case", "model", "ms", "measured", "target", "verdict"]
+    )
+    OUT.mkdir(parents=True, exist_ok=True)
+    table.to_csv(OUT / "results.csv", index=False)
+    (OUT / "results.md").write_text(to_markdown(as_text(table, 2)), encoding="utf-8")
+    draw(table)
+    print(f"{(table.verdict == 'MISSED').sum()} targets missed; see {OUT}")
+
+
+if __name__ == "__main__":
+    main()
