@@ -39,6 +39,10 @@ def by_block(
     tables = [array.reshape(-1, array.shape[-1]) for array in arrays]
     rows = rows or max(1, BLOCK_SIZE // K)
     order = order or ("C" if K <= FEW_CLASSES else "F")
+    if tables[0].size > BLOCK_SIZE:
+        # Once it has freed one large array, glibc keeps our temporaries instead of handing them
+        # back to the system after every block. The pages are never touched, so this is free.
+        np.empty(2**21)
     result = np.empty(0)
     for start in range(0, len(tables[0]) or 1, rows):
         chunk = slice(start, start + rows)
