@@ -13,7 +13,7 @@ test: .venv/has-test  ## lint, types, tests, doctests and every notebook
 	$(BIN)/mypy
 	$(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope -q
 
-lab: .venv/has-lab  ## JupyterLab, on the start page
+lab: .venv/has-lab .venv/has-studies  ## JupyterLab, on the start page
 	JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab $(LAB_OPTIONS) \
 		--LabApp.default_url=/lab/tree/notebooks/paper/00_start.ipynb
 

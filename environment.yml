@@ -13,7 +13,13 @@ dependencies:
   - ipykernel
   - joblib>=1.4
   - tqdm
+  - python-calamine
   - jupyterlab
+  - ipywidgets
+  - distributed
+  - scikit-learn>=1.6
+  - nbgrader
+  - openpyxl
   - scipy
   - hatchling
   - hypothesis
@@ -25,4 +31,4 @@ dependencies:
   - ruff
   - pip
   - pip:
-      - -e .
+      - -e .[studies]

@@ -11,6 +11,10 @@ from .. import __version__
 # Each command is a module with `arguments(parser)` and `main(args)`, imported only when used.
 COMMANDS = {
     "reproduce": "recompute the whole paper and audit every number it prints",
+    "gap": "the gaps of your own counts, typed or in a CSV, TSV or xlsx file",
+    "run": "run one notebook with other parameters",
+    "sweep": "run a notebook over a grid of parameters, into one CSV",
+    "init": "copy the notebooks into a folder, to edit; nothing is overwritten",
 }
 
 

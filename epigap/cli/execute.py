@@ -5,6 +5,7 @@ import os
 import platform
 import sys
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from importlib.metadata import version
 from multiprocessing.pool import ThreadPool
@@ -62,7 +63,7 @@ def execute(
         try:
             # On the main thread nbclient would catch Ctrl-C and report a dead kernel instead.
             with ThreadPool(1) as thread:
-                thread.apply(papermill.execute_notebook, (notebook, executed), options)
+                thread.apply(papermill.execute_notebook, (deepcopy(notebook), executed), options)
         except PapermillExecutionError:
             pass  # read from the notebook below, which also catches sys.exit(0)
         except RuntimeError as crash:

@@ -5,6 +5,8 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from .parameters import nearest
+
 PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel holds them inside the package; a clone, beside it.
 NOTEBOOKS = (PACKAGE if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent) / "notebooks"
@@ -49,3 +51,16 @@ def _merge_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
         else:
             merged.append(output)
     return merged
+
+
+def find(name: str) -> Path:
+    """A notebook by its path, or a shipped one by its name, with or without its number."""
+    for path in (Path(name), Path(f"{name}.ipynb")):
+        if path.is_file():
+            return path
+    known = {path.stem: path for path in shipped()}
+    wanted = name.removesuffix(".ipynb")
+    for stem, path in known.items():
+        if wanted in (stem, stem.lstrip("0123456789_"), f"{path.parent.name}/{stem}"):
+            return path
+    raise nearest(name, known, "notebook")

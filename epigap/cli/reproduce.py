@@ -9,7 +9,7 @@ from ..paper.audit import summary
 from ..paper.report import audit_table, report_page
 from .execute import execute_all, versions
 from .notebooks import shipped
-from .results import destination, publish, refuse_edits
+from .results import destination, publish, refuse_other_results
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    refuse_edits(args.out, ["report.html", "audit.csv"])
+    refuse_other_results(args.out, "audit.csv", ["report.html", "audit.csv"])
     runs = execute_all(shipped("paper"))
     failures = [run.error for run in runs if run.error]
     contents = [item for run in runs for item in run.contents]

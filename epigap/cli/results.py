@@ -32,6 +32,13 @@ def refuse_edits(folder: Path, names: Iterable[str] = ()) -> dict[str, list[str]
     return ours
 
 
+def refuse_other_results(out: Path, marker: str, names: list[str]) -> None:
+    """A command may replace its own earlier results, but not another command's."""
+    ours = refuse_edits(out, names)
+    if ours and marker not in ours:
+        raise ValueError(f"{out} holds the results of another command: choose another --out")
+
+
 def publish(folder: Path, files: Mapping[str, bytes]) -> None:
     """Make these files the folder's results, in place of the earlier ones."""
     old = refuse_edits(folder, files)

@@ -32,11 +32,11 @@ def spreadsheet_text(cell: Any) -> Any:
     return "'" + cell if risky else cell
 
 
-def to_csv(table: pd.DataFrame, header: bool = True) -> str:
+def to_csv(table: pd.DataFrame) -> str:
     safe = table.rename(columns=spreadsheet_text)
     for name in safe.select_dtypes(exclude=["number", "bool"]):
         safe[name] = safe[name].astype(object).map(spreadsheet_text)
-    return safe.to_csv(index=False, header=header, lineterminator="\n")
+    return safe.to_csv(index=False, lineterminator="\n")
 
 
 def cell_text(cell: Any, decimals: int) -> str:

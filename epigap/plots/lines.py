@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..counts import empirical
 from ..gap import entropy_gap
+from ..models import ANPIM, IDM, Contamination
 from .style import GAP, Models, axes, legend, looks, named, one_vector
 
 
@@ -48,6 +49,44 @@ def gap_vs_n(
     times = [m * 10**d for d in range(decades) for m in (1, 2, 4, 6)] + [10**decades]
     counts = np.outer(times, [int(share * least) for share in shares])
     return _against(counts.sum(1), "sample size N", counts, models, ax, xscale="log")
+
+
+def gap_vs_s(counts: ArrayLike, values: ArrayLike | None = None, *, ax: Axes | None = None) -> Axes:
+    """The IDM's gap against s (by default 0 to 10), with A-NPI-M's for comparison."""
+    return _family(counts, IDM, np.linspace(0, 10, 61) if values is None else values, "s", ax)
+
+
+def gap_vs_epsilon(
+    counts: ArrayLike, values: ArrayLike | None = None, *, ax: Axes | None = None
+) -> Axes:
+    """Contamination's gap against ε (by default 0 to 1), with A-NPI-M's for comparison."""
+    values = np.linspace(0, 1, 61) if values is None else values
+    return _family(counts, Contamination, values, "ε", ax)
+
+
+def gap_vs_imbalance(N: int, K: int, models: Models = None, *, ax: Axes | None = None) -> Axes:
+    """The gap as one class grows from an even share to all N; the others split the rest evenly."""
+    first = np.unique(np.linspace(-(-N // K), N, 97).round())
+    rest = (N - first[:, None] + np.arange(K - 1)) // (K - 1)
+    return _against(first / N, "share of the largest class", np.c_[first, rest], models, ax)
+
+
+def gap_vs_k(
+    counts: ArrayLike, models: Models = None, *, most: int = 1000, ax: Axes | None = None
+) -> Axes:
+    """The gap as unobserved classes are added, up to `most` classes in all."""
+    n = one_vector(counts)
+    sizes = np.unique(np.geomspace(len(n), max(most, len(n)), 25).round().astype(int))
+    padded = [np.pad(n, (0, K - len(n))) for K in sizes]
+    return _against(sizes, "number of classes K", padded, models, ax, xscale="log")
+
+
+def _family(counts: ArrayLike, family: Any, values: Any, name: str, ax: Axes | None) -> Axes:
+    n = one_vector(counts)
+    gaps = {family.name: [entropy_gap(n, family(x)) for x in values]}
+    if not (n % 1).any():  # A-NPI-M has no gap for proportions
+        gaps[ANPIM.name] = entropy_gap(n, ANPIM())
+    return curves(pd.DataFrame(gaps, pd.Index(values, name=name)), ax=ax)
 
 
 def _against(

@@ -82,7 +82,7 @@ def test_a_failure_is_named_and_leaves_earlier_results_whole(
     write_notebook(tmp_path / "paper/bad.ipynb", "x = 1", source)
     monkeypatch.setattr(notebooks, "NOTEBOOKS", tmp_path)
     out = tmp_path / "out"
-    results.publish(out, {"report.html": b"earlier"})
+    results.publish(out, {"audit.csv": b"earlier"})
     before = snapshot(out)
     assert main(["reproduce", "--out", str(out)]) == 1
     assert f"bad.ipynb, cell [2] ({source}): {error}" in capsys.readouterr().err

@@ -1,0 +1,70 @@
+"""Maps over the simplex, with one cell for each way to observe three classes N times."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.patches import Polygon
+
+from .._inputs import Array
+from ..calibration import equivalent_s
+from ..gap import entropy_gap
+from ..models import ANPIM, Model
+from .simplex import lattice, triangle
+from .style import GAP, Models, axes, legend, looks, named
+
+MAX_N = 500  # 125,751 cells, which is finer than a page can show
+HEXAGON = np.array([[2, -1], [1, 1], [-1, 2], [-2, 1], [-1, -1], [1, -2]]) / 3
+
+
+def gap_map(N: int, model: Model, *, vmax: float | None = None, ax: Axes | None = None) -> Axes:
+    """The gap of every sample of size N. Give several maps one `vmax` to share a scale."""
+    counts = _samples(N)
+    return _shade(counts, entropy_gap(counts, model), GAP, (0, vmax), ax)
+
+
+def equivalent_s_map(N: int, model: Model | None = None, *, ax: Axes | None = None) -> Axes:
+    """The least s at which the IDM has the gap of `model` (by default A-NPI-M)."""
+    counts = _samples(N)
+    s_star = equivalent_s(counts, entropy_gap(counts, model or ANPIM()))
+    return _shade(counts, s_star, "s*", (None, None), ax)
+
+
+def most_cautious_map(N: int, models: Models = None, *, ax: Axes | None = None) -> Axes:
+    """Which model has the largest gap. Gaps within 1e-12 of each other tie."""
+    counts, models = _samples(N), named(models)
+    gaps = np.array([entropy_gap(counts, model) for model in models.values()])
+    leads = gaps >= gaps.max(0) - 1e-12
+    tied = leads.sum(0) > 1
+    ax = axes(ax, (5.4, 4.6))
+    style: dict[str, Any] = {"transform": triangle(ax), "clip_on": False, "zorder": 3}
+    size = float(np.clip(150 / N, 0.5, 8))
+    for name, lead, look in zip(
+        models, leads & ~tied, looks(models, linestyle="none", markersize=size), strict=True
+    ):
+        ax.plot(*counts[lead, :2].T / N, label=name, markeredgewidth=0, **look, **style)
+    ax.plot(*counts[tied, :2].T / N, "x", color="0.5", markersize=0.7 * size, label="tie", **style)
+    legend(ax, loc="upper left", bbox_to_anchor=(-0.1, 0.97), markerscale=6 / size)
+    return ax
+
+
+def _samples(N: int) -> Array:
+    if not (1 <= N <= MAX_N and N % 1 == 0):
+        raise ValueError(f"a map needs a whole N from 1 to {MAX_N}; got {N}")
+    return lattice(int(N))
+
+
+def _shade(counts: Array, values: Array, label: str, limits: Any, ax: Axes | None) -> Axes:
+    ax = axes(ax, (5.4, 4.4))
+    transform = triangle(ax)
+    corners = (counts[:, None, :2] + HEXAGON) / counts[0].sum()
+    # Cividis rises steadily in lightness, so it survives printing in grey.
+    cells = PolyCollection(
+        list(corners), array=values, cmap="cividis", edgecolors="face", linewidths=0.3
+    )
+    cells.set(transform=transform, clim=limits, label=f"_{label}")
+    ax.add_collection(cells, autolim=False)
+    cells.set_clip_path(Polygon([(1, 0), (0, 1), (0, 0)], transform=transform))
+    ax.figure.colorbar(cells, ax=ax, label=label, shrink=0.7)
+    return ax

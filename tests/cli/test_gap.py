@@ -1,0 +1,47 @@
+import csv
+import json
+
+import pytest
+
+from epigap.cli import gap, main
+
+
+@pytest.mark.parametrize("typed", [["25", "5", "0", "0"], ["25,5,0,0"], ["[25,", "5,", "0,", "0]"]])
+def test_typed_counts(typed, capsys):
+    assert main(["gap", *typed]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert [line.split()[-2] for line in lines[1:]] == ["0.150331", "0.349342", "0.223354"]
+
+
+def test_csv_and_json_keep_labels_as_text(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(gap, "CHUNK", 4)
+    path = tmp_path / "counts.csv"
+    path.write_text('name,a,b\n"=SUM(1,""2"")",9,1\neven,4,4\n')
+    main(["gap", str(path), "--s", "2", "--epsilon", "0", "--format", "csv"])
+    rows = list(csv.DictReader(capsys.readouterr().out.splitlines()))
+    assert " ".join(rows[0]) == "label model N K entropy max_entropy gap normalized_gap"
+    assert rows[0]["label"] == '\'=SUM(1,"2")'
+    assert [round(float(row["gap"]), 6) for row in rows] == [0.237252, 0, 0.175319, 0, 0, 0]
+    main(["gap", str(path), "--format", "json"])
+    records = json.loads(capsys.readouterr().out)
+    assert (records[0]["label"], records[-1]["normalized_gap"]) == ('=SUM(1,"2")', None)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("25 -5", "negative"),
+        ("0.8 0.2", "proportions"),
+        ("25 five", "count 2"),
+        ("1,200 30", "one count or two"),
+        ("25", "two classes"),
+        ("9 1 --epsilon 2", "epsilon"),
+        ("9 1 --unobserved fox", "for files"),
+        ("2024.csv", "no such file"),
+    ],
+)
+def test_bad_input_gets_one_line(words, cause, capsys):
+    assert main(["gap", *words.split()]) == 2
+    out, err = capsys.readouterr()
+    assert (out, err.count("\n")) == ("", 1)
+    assert cause in err

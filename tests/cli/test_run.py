@@ -1,0 +1,107 @@
+import json
+
+import papermill
+import pytest
+
+from epigap.cli import main, notebooks
+from epigap.cli.parameters import Parameter, declared
+from tests.helpers import python, snapshot, write_notebook
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "value"),
+    [
+        ("list[int]", "[25,5,0,0]", [25, 5, 0, 0]),
+        ("list[int]", "(25, 5.0)", [25, 5]),
+        ("list[list[int]]", "[[9,1]]", [[9, 1]]),
+        ("list[str]", "[fox, 'a,b']", ["fox", "a,b"]),
+        ("list[str]", "[]", []),
+        ("float", "1e-3", 0.001),
+        ("int", "010", 10),
+        ("int", "1e3", 1000),
+        ("bool", "false", False),
+        ("str", "010", "010"),
+        ("str | None", "None", None),
+        ("number", "1.5", 1.5),
+        (
+            "dict",
+            '{"header": false, "classes": ("a", "b")}',
+            {"header": False, "classes": ["a", "b"]},
+        ),
+    ],
+)
+def test_a_value_arrives_as_meant(kind, text, value):
+    assert repr(Parameter("x", kind, "", "").parse(text)) == repr(value)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("int", "1.5"),
+        ("float", "nan"),
+        ("float", "true"),
+        ("bool", "maybe"),
+        ("list[int]", "[1, 2"),
+        ("list[int]", "[0.8, 0.2]"),
+        ("list[list[int]]", "[9, 1]"),
+        ("dict", "3"),
+    ],
+)
+def test_a_value_of_the_wrong_type_is_refused(kind, text):
+    with pytest.raises(ValueError, match="x must be of type"):
+        Parameter("x", kind, "", "").parse(text)
+
+
+@pytest.mark.parametrize("path", notebooks.shipped(), ids=lambda path: path.stem)
+def test_bare_papermill_sees_every_parameter(path):
+    assert list(papermill.inspect_notebook(path)) == list(declared(notebooks.read(path)))
+    assert notebooks.find(path.stem.lstrip("0123456789_")) == path
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("your_counts -p epsilom 0.2", "did you mean 'epsilon'"),
+        ("your_count", "did you mean 'your_counts'"),
+        ("your_counts -p s 1 -p s 2", "twice"),
+        ("untagged.ipynb -p s 2", "no cell tagged parameters"),
+        ("derived.ipynb -p a 2", "b is derived from a"),
+    ],
+)
+def test_a_mistake_stops_the_run_before_it_starts(words, message, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    write_notebook(tmp_path / "untagged.ipynb", "s = 1")
+    write_notebook(tmp_path / "derived.ipynb", parameters="a = 1\nb = 2 * a")
+    assert main(["run", *words.split()]) == 2
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "build").exists()
+
+
+def test_listing_parameters(capsys):
+    assert main(["run", "calibration", "--list"]) == 0
+    assert "s: float = 1.0  # the IDM's caution" in capsys.readouterr().out
+
+
+def test_a_run_on_a_file_with_awkward_labels(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "my {data}.csv").write_text("name,$\\x$,b_1,<i>\n=a $\\y$ <script>,9,1,0\n")
+    (tmp_path / "build/runs/your_counts-1").mkdir(parents=True)
+    assert main(["run", "your_counts", "-p", "file", "my {data}.csv", "-p", "epsilon", "1e-1"]) == 0
+    out = tmp_path / "build/runs/your_counts-2"
+    record = json.loads((out / "run.json").read_bytes())
+    assert record["parameters"] == {"file": "my {data}.csv", "epsilon": 0.1}
+    assert "numpy" in record["versions"]
+    assert "0.275083" in (out / "tables/gaps.md").read_text("utf-8")
+    assert "\n'=a" in (out / "tables/gaps.csv").read_text("utf-8")
+    assert "<td>=a $\\\\y$ &lt;script&gt;" in (out / "your_counts.ipynb").read_text("utf-8")
+
+
+def test_init_overwrites_nothing_and_its_copies_run_under_bare_papermill(tmp_path):
+    assert main(["init", str(tmp_path)]) == 0
+    (tmp_path / "explore/maps.ipynb").write_text("my edits")
+    before = snapshot(tmp_path)
+    assert main(["init", str(tmp_path)]) == 0
+    assert snapshot(tmp_path) == before
+    assert len(before) == len(notebooks.shipped())
+    result = python("-m", "papermill", "paper/00_start.ipynb", "-", "-p", "s", "2", cwd=tmp_path)
+    assert "0.248953" in result.stdout

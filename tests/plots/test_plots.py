@@ -1,0 +1,73 @@
+import matplotlib as mpl
+import numpy as np
+import pytest
+from matplotlib import pyplot as plt
+from pytest import approx
+
+import epigap as eg
+from epigap import plots
+from epigap.notebook.explorer import explorer
+from epigap.notebook.plotted import plotted_numbers
+
+CASES = [
+    (plots.intervals, [np.arange(200)], {}),
+    (plots.credal_sets, [[9, 0, 0], eg.paper_models(0, 1)], {"zoom": True}),
+    (plots.credal_sets, [[9, 1, 0], {"$\\x$": eg.IDM(0)}], {"zoom": True}),
+    (plots.gap_vs_n, [[1 / 3, 2 / 3]], {}),
+    (plots.gap_vs_s, [[9, 1]], {}),
+    (plots.gap_vs_epsilon, [[0.9, 0.1]], {}),
+    (plots.gap_vs_imbalance, [10, 4], {}),
+    (plots.gap_vs_k, [[9, 1]], {}),
+    (plots.gap_map, [1, eg.IDM()], {}),
+    (plots.most_cautious_map, [6], {}),
+    (plots.equivalent_s_map, [6], {}),
+    (plots.readings, [[9, 1], eg.IDM()], {"entropy_threshold": 0.5, "gap_threshold": 0.1}),
+]
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    plt.close("all")
+
+
+@pytest.mark.parametrize(("plot", "arguments", "options"), CASES)
+def test_a_plot_draws_on_the_axes_given_and_changes_no_setting(plot, arguments, options):
+    figure, ax = plt.subplots()
+    before = dict(mpl.rcParams)
+    assert plot(*arguments, **options, ax=ax) is ax
+    figure.canvas.draw()
+    assert len(plotted_numbers(figure))
+    assert (dict(mpl.rcParams), len(plt.get_fignums())) == (before, 1)
+
+
+def test_a_map_puts_table_2s_value_at_its_proportions():
+    cells = plotted_numbers(plots.gap_map(10, eg.ANPIM()).figure).set_index(["p1", "p2"])
+    assert len(cells) == 66
+    assert cells.value[0.9, 0.1] == approx(0.313949, abs=5e-7)
+
+
+def test_the_simplex_marks_equation_153s_maximiser():
+    points = plotted_numbers(plots.credal_sets([24, 5, 1]).figure).set_index("series")
+    assert points.loc["A-NPI-M", ["p1", "p2"]].tolist() == approx([0.7667, 0.1667], abs=5e-5)
+    assert len(points.loc["A-NPI-M vertices"]) == 6
+
+
+def test_what_cannot_be_drawn_is_refused():
+    with pytest.raises(ValueError, match="3 classes"):
+        plots.credal_sets([25, 5, 0, 0])
+    with pytest.raises(ValueError, match="from 1 to 500"):
+        plots.gap_map(10**6, eg.IDM())
+    with pytest.raises(ValueError, match="round them"):
+        plots.gap_vs_n([np.pi, 1])
+
+
+def test_the_explorer_follows_its_controls():
+    counts, s, _, numbers, image = explorer([25, 5, 0, 0], 1, 0.1).children
+    first = bytes(image.value)
+    assert "0.150331" in numbers.value
+    s.value = 2
+    assert "0.248953" in numbers.value
+    assert bytes(image.value) != first
+    counts.value = "<b>9"
+    assert "&lt;b&gt;9" in numbers.value
