@@ -13,6 +13,7 @@ dependencies:
   - ipykernel
   - joblib>=1.4
   - tqdm
+  - orjson
   - python-calamine
   - jupyterlab
   - ipywidgets

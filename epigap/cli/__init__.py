@@ -1,6 +1,7 @@
 """The `epigap` command."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -21,6 +22,8 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Exit status: 0 done, 1 a notebook or the audit failed, 2 bad input, 130 interrupted."""
     argv = sys.argv[1:] if argv is None else list(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows could not take "ε"
     parser = argparse.ArgumentParser(prog="epigap", description="The entropy gap of credal sets.")
     parser.add_argument("--version", action="version", version=f"epigap {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

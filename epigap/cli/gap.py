@@ -9,14 +9,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 import pandas as pd
 
+from .._inputs import Array
 from ..data import gap_table, read_counts
 from ..data.sheet import NUMBER
 from ..data.table import GROUPED
 from ..models import paper_models
 from ..notebook.formats import spreadsheet_text
 
+NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 CHUNK = 50_000  # rows formatted at a time
 FILE_OPTIONS: dict[str, dict[str, Any]] = {
     "--class-column": {
@@ -84,30 +87,43 @@ def _typed(words: list[str]) -> list[float]:
     return [float(cell) for cell in cells]
 
 
-def _rows(table: pd.DataFrame, text: Any, number: Any) -> Iterator[Iterator[tuple[str, ...]]]:
-    """The cells as strings, a chunk at a time. Each distinct value is formatted only once."""
+def _rows(table: pd.DataFrame, text: Any, floats: Any) -> Iterator[Iterator[tuple[str, ...]]]:
+    """The cells as strings, a chunk at a time."""
     for start in range(0, len(table), CHUNK):
         columns = []
         for _, column in table.iloc[start : start + CHUNK].items():
-            codes, values = pd.factorize(column.to_numpy(), use_na_sentinel=False)
-            show = {"f": number, "i": str}.get(values.dtype.kind, text)
-            columns.append(np.array(list(map(show, values.tolist())), object)[codes].tolist())
+            cells = np.ascontiguousarray(column)
+            if cells.dtype.kind == "f":
+                columns.append(floats(cells))
+            else:
+                codes, values = pd.factorize(cells)
+                shown = map(str if cells.dtype.kind == "i" else text, values.tolist())
+                columns.append(np.array(list(shown), object)[codes].tolist())
         yield zip(*columns, strict=True)
+
+
+def _every_digit(values: Array, undefined: str) -> list[str]:
+    text = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)  # many times faster than repr
+    return text.decode()[1:-1].replace("null", undefined).split(",")
+
+
+def _six_decimals(values: Array) -> list[str]:
+    return ("%.6f " * len(values) % tuple(values.tolist())).replace("nan", "undefined").split()
 
 
 def _csv(table: pd.DataFrame) -> Iterator[str]:
     def text(cell: str) -> str:
         cell = spreadsheet_text(cell)
-        return '"' + cell.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', cell) else cell
+        return '"' + cell.replace('"', '""') + '"' if NEEDS_QUOTES.search(cell) else cell
 
     yield ",".join(table.columns) + "\n"
-    for rows in _rows(table, text, lambda x: repr(x) if x == x else ""):
+    for rows in _rows(table, text, lambda x: _every_digit(x, "")):
         yield "\n".join(map(",".join, rows)) + "\n"
 
 
 def _json(table: pd.DataFrame) -> Iterator[str]:
     record = "{" + ", ".join(f'"{name}": %s' for name in table) + "}"
-    for i, rows in enumerate(_rows(table, json.dumps, lambda x: repr(x) if x == x else "null")):
+    for i, rows in enumerate(_rows(table, json.dumps, lambda x: _every_digit(x, "null"))):
         yield (",\n" if i else "[\n") + ",\n".join(record % row for row in rows)
     yield "\n]\n"
 
@@ -120,5 +136,5 @@ def _aligned(table: pd.DataFrame) -> Iterator[str]:
     N, K = (len(str(table[name].max())) for name in "NK")
     line = f"%-{label}s  %-15s  %{N}s  %{K}s  %9s  %9s  %9s  %14s\n"
     yield line % ("label", "model", "N", "K", "H", "H*", "gap", "normalised gap")
-    for rows in _rows(table, text, lambda x: f"{x:.6f}" if x == x else "undefined"):
+    for rows in _rows(table, text, _six_decimals):
         yield "".join(line % row for row in rows)

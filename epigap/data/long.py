@@ -1,6 +1,7 @@
 """Raw observations, one a row, or rows that each give one class's count."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -76,10 +77,10 @@ def long_counts(
 
 
 def spelling(label: str) -> Any:
-    """What is left of a label once letter case, spacing and number format are ignored."""
+    """What is left of a label once letter case, spacing, markup and number format are ignored."""
     if NUMBER.fullmatch(label) and len(label) < 16:
         return float(label.replace(",", "."))
-    return "".join(label.casefold().split())
+    return re.sub(r"\s|[*`]|</?\w+>", "", unicodedata.normalize("NFKC", label).casefold())
 
 
 def _refuse_blanks(table: Table, j: int) -> None:
@@ -108,6 +109,8 @@ def _refuse_slips(table: Table, j: int, kinds: Any, names: Any, observations: bo
         name, key, doubt = names[k], spelling(names[k]), ""
         if MISSING.fullmatch(name):
             doubt = "may be a missing value"
+        elif not name.replace("\xa0", " ").isprintable():
+            doubt = "holds a line break or an invisible character"
         elif table.has_header and key == spelling(table.names[j]):
             doubt = "repeats the header"
         elif spelt.setdefault(key, name) != name:

@@ -74,9 +74,10 @@ def load(path: Path, sheet: str | None, encoding: str, skip_rows: int) -> Sheet:
     except csv.Error:
         raise ValueError(f"a quotation mark is not closed before row {reader.line_num}") from None
     # A quotation mark left open swallows the rows after it, and would lose them silently.
-    swallowed = grid.where(lambda cell: "\n" in cell and separator in cell, grid.codes).any(1)
-    if swallowed.any():
-        raise ValueError(f"row {grid.lines[swallowed.argmax()]} has a quotation mark left open")
+    if reader.line_num > grid.lines[-1]:
+        swallowed = grid.where(lambda cell: "\n" in cell and separator in cell, grid.codes).any(1)
+        if swallowed.any():
+            raise ValueError(f"row {grid.lines[swallowed.argmax()]} has a quotation mark left open")
     return grid
 
 

@@ -107,13 +107,9 @@ def find_table(sheet: Sheet, header: bool | None, named: Sequence[str]) -> Table
     names, body = sheet.row(0), sheet.rows(slice(1, None))
     if not len(body.codes):
         raise ValueError(f"there is nothing below the header in row {sheet.lines[0]}")
-    if (
-        not names[-1]
-        and names[0]
-        and body.codes[:, -1].all()
-        and np.isnan(body.numbers[body.codes[:, 0]]).all()
-        and not LABEL_NAME.fullmatch(names[0])
-    ):
+    one_short = len(names) > 2 and names[0] and not names[-1] and body.codes[:, -1].all()
+    row_names = np.isnan(body.numbers[body.codes[:, 0]]).all()
+    if one_short and row_names and not LABEL_NAME.fullmatch(names[0]):
         names = ["", *names[:-1]]  # R's write.table gives the row names no heading
     return Table(body, names, True, [*notes, f"header in row {sheet.lines[0]}"])
 
@@ -148,11 +144,13 @@ def _has_header(sheet: Sheet) -> bool:
         return True
     if len(numeric) == 1:
         return False
-    if not first[0] and sheet.codes[1:, 0].all():
+    below = sheet.numbers[sheet.codes[1:, 0]]
+    indexed = np.isnan(below).all() or (below[0] in (0, 1) and (np.diff(below) == 1).all())
+    if not first[0] and indexed:
         return True  # an empty corner above row names, as from pandas or R
     values = sheet.numbers[sheet.codes[0]][numeric[0]]
     steps, labelled = np.diff(values), not numeric[0, 0]
-    heads_numbers = (~numeric[0] & (sheet.codes[0] > 0) & numeric[1:].all(0)).nonzero()[0]
+    heads_numbers = (~numeric[0] & numeric[1:].all(0)).nonzero()[0]
     rising = (
         len(values) > 1
         and (steps > 0).all()

@@ -47,7 +47,7 @@ def wide_counts(
     n, rows = n[keep], rows[keep]
 
     if len(columns) == 1:
-        return _one_sample(table, n[:, 0], rows, columns[0], labels)
+        return _one_sample(table, keep, columns[0], labels)
     if classes is None:
         _refuse_identifiers(table, n, columns, labelled=bool(labels))
     names = [table.names[j] if table.has_header else f"column {j + 1}" for j in columns]
@@ -152,27 +152,23 @@ def _refuse_identifiers(table: Table, n: Array, columns: list[int], labelled: bo
             raise ValueError(f"{title} may not be a class, to judge by {sign}: {SETTLE}")
 
 
-def _one_sample(
-    table: Table, n: Array, classes: np.ndarray, j: int, labels: list[int]
-) -> pd.DataFrame:
-    name = table.names[j] if table.has_header else "counts"
-    repeated = len(n) >= 6 and 2 * len(np.unique(n)) <= len(n)
-    named = any(
-        np.isnan(table.body.numbers[table.body.codes[0, k]])
-        and not ID_NAME.fullmatch(table.names[k] or "?")
-        for k in labels
-    )
-    if not COUNT_NAME.fullmatch(name if table.has_header else "") and (
-        CLASS_NAME.fullmatch(name) or (repeated and not named)
-    ):
+def _one_sample(table: Table, keep: Any, j: int, labels: list[int]) -> pd.DataFrame:
+    """One column of counts, where the rows are the classes."""
+    n, name = table.counts([j])[keep, 0], table.names[j] if table.has_header else "counts"
+    # Beside a row index and perhaps a note, the first column of words names the classes.
+    words = [k for k in labels if np.isnan(table.body.numbers[table.body.codes[0, k]])]
+    classes = row_labels(table, (words or labels[::-1])[:1])[keep]
+    named = any(not ID_NAME.fullmatch(table.names[k] or "?") for k in words)
+    repeated = len(n) >= 6 and 2 * len(np.unique(n)) <= len(n) and not named
+    counted = table.has_header and COUNT_NAME.fullmatch(name)
+    if not counted and (repeated or CLASS_NAME.fullmatch(name)):
         raise ValueError(
             f"{table.title(j)} could hold counts, or one observed class in each row: "
             "name it with --count-column or --class-column"
         )
-    twice = [label for label, times in Counter(classes).items() if times > 1]
-    if twice or len(labels) > 1 + any(ID_NAME.fullmatch(table.names[k]) for k in labels):
+    if twice := [label for label, times in Counter(classes).items() if times > 1]:
         raise ValueError(
-            f"the rows do not each name one class ({listing(twice or classes[:3].tolist())}): "
+            f"the rows do not each name one class, as {listing(twice)} recur: "
             "say what the columns are with --class-column, --group-column and --count-column"
         )
     return pd.DataFrame(n[None].astype(np.int64), [name], classes)

@@ -54,6 +54,7 @@ def test_a_table_as_people_save_it(read, text):
         "Trees\n\n,seen\nelm,25\noak,5\nash,0\nyew,0\nTotal,30\n",
         "grade,Freq\n1,25\n2,5\n3,0\n4,0\n",
         '"","Var1","Freq"\n"1","elm",25\n"2","oak",5\n"3","ash",0\n"4","yew",0\n',
+        "tree,seen,state\nelm,25,ok\noak,5,ok\nash,0,ok\nyew,0,ok\n",
         "25\n5\n0\n0\n",
         "Trees\ncount\n25\n5\n0\n0\n",
     ],
@@ -110,7 +111,8 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(read, text, option, 
         ("elm,oak,ash\n2O,5,0\n", "'elm': '2O' is not a count"),
         ("elm,oak,ash\nx,5,0\n9,1,0\n", "'elm': 'x' is not a count"),
         (BARE.replace("25", "x"), "header or counts"),
-        ("25,,,\n" + BARE, "row 1, column 2"),
+        (",5,2,1\n9,1,0,0\n", "header or counts"),
+        ("25,,,\n" + BARE, "row 1.*column 2"),
         (HEAD + ROWS.replace("25", "1.000"), "thousands separator"),
         (HEAD + ROWS + "Total,35,6,0,0\n", "not the sum"),
         (HEAD + ROWS + "west,0,0,0,0\n", "row 4.*no observations"),
@@ -126,7 +128,7 @@ def test_a_bad_file_is_told_where_and_why(read, text, message):
         read(text)
 
 
-@pytest.mark.parametrize("slip", ["Elm", "elmm", "eml", "NA", "", "tree"])
+@pytest.mark.parametrize("slip", ["Elm", "ｅlm", "<b>elm</b>", "elmm", "eml", "NA", "", "tree"])
 def test_a_slip_in_raw_observations_never_becomes_a_class(read, slip):
     with pytest.raises(ValueError, match=r"row 42.*column 'tree'"):
         read(f"{RAW}south,{slip}\n", **BY_POND)
