@@ -39,20 +39,20 @@ def long_counts(
 
     if source:
         table.notes.append(f"classes from {table.title(source[0])}")
-        _refuse_blanks(table, source[0])
+        refuse_blanks(table, source[0])
         if classes is not None:
             kinds, names = (
                 _listed(table, source[0], kinds, names, classes),
                 np.array(classes, object),
             )
         elif not exact_labels:
-            _refuse_slips(table, source[0], kinds, names, weights is None)
+            refuse_slips(table, source[0], kinds, names, weights is None)
     groups, labels = np.zeros(len(kinds), int), np.array(["all"], object)
     if grouped is not None:
-        _refuse_blanks(table, grouped)
+        refuse_blanks(table, grouped)
         groups, labels = pd.factorize(table.texts(grouped))
         if not exact_labels:
-            _refuse_slips(table, grouped, groups, labels, False)
+            refuse_slips(table, grouped, groups, labels, False)
     if len(labels) * len(names) > MAX_CELLS:
         raise ValueError(
             f"{len(labels):,} groups by {len(names):,} classes is over the limit, "
@@ -83,7 +83,7 @@ def spelling(label: str) -> Any:
     return re.sub(r"\s|[*`]|</?\w+>", "", unicodedata.normalize("NFKC", label).casefold())
 
 
-def _refuse_blanks(table: Table, j: int) -> None:
+def refuse_blanks(table: Table, j: int) -> None:
     if (blank := table.body.codes[:, j] == 0).any():
         raise ValueError(f"{table.place(int(blank.argmax()), j)}: the cell is empty")
 
@@ -98,7 +98,9 @@ def _listed(table: Table, j: int, kinds: Any, found: Any, classes: Sequence[str]
     return to_class
 
 
-def _refuse_slips(table: Table, j: int, kinds: Any, names: Any, observations: bool) -> None:
+def refuse_slips(
+    table: Table, j: int, kinds: Any, names: Any, observations: bool, settle: str = SETTLE
+) -> None:
     """Stop at a label that is probably a slip, and would add a class or a group unnoticed."""
     times = np.bincount(kinds)
     numeric = np.array([bool(NUMBER.fullmatch(name)) for name in names])
@@ -130,5 +132,5 @@ def _refuse_slips(table: Table, j: int, kinds: Any, names: Any, observations: bo
                 near[cut].append(k)
         if doubt:
             raise ValueError(
-                f"{table.place(int((kinds == k).argmax()), j)}: {name!r} {doubt}: {SETTLE}"
+                f"{table.place(int((kinds == k).argmax()), j)}: {name!r} {doubt}: {settle}"
             )

@@ -40,7 +40,7 @@ def show_table(
 
     An index is shown only if it has a name.
     """
-    table = table.reset_index(drop=not any(table.index.names)).rename_axis(columns=None)
+    table = _flat(table)
     text = formats.as_text(table, decimals)
     page = formats.to_html(text)
     plain = f"{caption}\n{text.to_string(index=False)}\n[numbers {formats.fingerprint(table)}]"
@@ -55,6 +55,17 @@ def show_table(
             "tex": formats.to_latex(text),
         }
         save("tables", name, files, caption=caption, html=page)
+
+
+def save_table(table: pd.DataFrame, name: str) -> None:
+    """Save a table that is too long to show, as CSV. Its fingerprint lets nbval check it."""
+    table = _flat(table)
+    print(f"tables/{name}.csv: {len(table):,} rows [numbers {formats.fingerprint(table)}]")
+    save("tables", name, {"csv": formats.to_csv(table)})
+
+
+def _flat(table: pd.DataFrame) -> pd.DataFrame:
+    return table.reset_index(drop=not any(table.index.names)).rename_axis(columns=None)
 
 
 def show_figure(axes: Any, name: str, caption: str = "") -> None:

@@ -9,7 +9,7 @@ from .lines import curves, gap_vs_epsilon, gap_vs_imbalance, gap_vs_k, gap_vs_n,
 from .maps import equivalent_s_map, gap_map, most_cautious_map
 from .plane import readings
 from .simplex import credal_sets
-from .style import panels
+from .style import panels, shared_legend
 
 __all__ = [
     "credal_sets",
@@ -25,5 +25,6 @@ __all__ = [
     "most_cautious_map",
     "panels",
     "readings",
+    "shared_legend",
     "water_step",
 ]

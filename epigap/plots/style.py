@@ -45,9 +45,18 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.2, 3.8)) -> Axes:
     return panels(1, size=size)[0] if ax is None else ax
 
 
-def legend(ax: Axes, **options: Any) -> None:
+def legend(ax: Any, **options: Any) -> None:
     for text in ax.legend(frameon=False, fontsize=9, handlelength=2.8, **options).get_texts():
         text.set_parse_math(False)  # names may be a user's, with dollar signs
+
+
+def shared_legend(panels: list[Axes]) -> None:
+    """Replace the legends of panels that show the same series by one below the figure."""
+    for ax in panels:
+        if own := ax.get_legend():
+            own.remove()
+    series = panels[0].get_legend_handles_labels()
+    legend(panels[0].figure, handles=series[0], loc="outside lower center", ncols=4)
 
 
 def named(models: Models) -> Mapping[str, Model]:

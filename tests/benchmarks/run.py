@@ -12,10 +12,13 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import scipy.stats
+from sklearn.datasets import load_digits
+from sklearn.tree import DecisionTreeClassifier
 
 import epigap as eg
 from epigap import plots
 from epigap.notebook.formats import as_text, to_markdown
+from epigap.studies import CredalTreeClassifier
 from tests.benchmarks.peers import probly_max_entropy, slsqp_max_entropy
 
 OUT = Path("build/bench")
@@ -123,6 +126,15 @@ def memory():
             yield "MB beyond input and output", "1e7 mapped rows", name, np.nan, extra / 1e6, "≤ 64"
 
 
+def tree_speed():
+    X, y = load_digits(return_X_y=True)
+    trees = [DecisionTreeClassifier(criterion="entropy", random_state=0)]
+    trees += [CredalTreeClassifier(model) for model in MODELS.values()]
+    theirs, *ours = best_times(*(partial(tree.fit, X, y) for tree in trees))
+    for name, seconds in zip(MODELS, ours, strict=True):
+        yield "credal tree / scikit-learn's", "digits", name, seconds, seconds / theirs, "≤ 10"
+
+
 def verdict(measured, target):
     if not target:
         return ""
@@ -148,7 +160,7 @@ def draw(table):
 def main():
     print("Python", platform.python_version(), *(f"{p} {version(p)}" for p in ("numpy", "scipy")))
     rows = []
-    for part in (gap_speed, solver_speed, scaling, memory):
+    for part in (gap_speed, solver_speed, scaling, memory, tree_speed):
         for measure, case, model, seconds, measured, target in part():
             rows.append(
                 (measure, case, model, seconds * 1e3, measured, target, verdict(measured, target))

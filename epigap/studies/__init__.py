@@ -1,0 +1,28 @@
+"""Our experiments on the paper's open questions. None of this is in the paper."""
+
+from importlib.util import find_spec
+
+if find_spec("sklearn") is None:
+    raise ImportError("epigap.studies needs the studies extra: pip install '.[studies]'")
+
+from .datasets import Dataset, load_datasets
+from .error_flags import error_flag_study
+from .evidence import class_counts, read_predictions
+from .many_classes import kmer_counts, many_classes_study, zipf
+from .noisy_trees import noisy_tree_study
+from .statistics import compare
+from .tree import CredalTreeClassifier
+
+__all__ = [
+    "CredalTreeClassifier",
+    "Dataset",
+    "class_counts",
+    "compare",
+    "error_flag_study",
+    "kmer_counts",
+    "load_datasets",
+    "many_classes_study",
+    "noisy_tree_study",
+    "read_predictions",
+    "zipf",
+]

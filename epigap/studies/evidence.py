@@ -1,0 +1,99 @@
+"""The class counts behind a fitted classifier's predictions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.neighbors import KNeighborsClassifier, RadiusNeighborsClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import _safe_indexing
+from sklearn.utils.validation import check_is_fitted
+
+from ..diagnosis import diagnose
+from ..gap import entropy_gap
+from ..maxent import entropy
+from ..models import Model
+from .tree import CredalTreeClassifier
+
+
+def class_counts(estimator: Any, X: Any, *, classes: Sequence[Any] | None = None) -> Any:
+    """The training labels in each row's leaf or neighbourhood, as counts of shape (rows, K).
+
+    The estimator is a fitted, unweighted decision tree, k-nearest or radius neighbours classifier,
+    perhaps inside a pipeline or a search. Columns follow its `classes_`, or else `classes`, which
+    may add some that training never saw. An empty neighbourhood gives a row of zeros.
+    """
+    check_is_fitted(estimator)
+    if isinstance(estimator, Pipeline):
+        X = estimator[:-1].transform(X) if len(estimator) > 1 else X
+        return class_counts(estimator[-1], X, classes=classes)
+    if hasattr(estimator, "best_estimator_"):
+        return class_counts(estimator.best_estimator_, X, classes=classes)
+
+    N = _sizes(estimator, X)
+    if isinstance(estimator.classes_, list):
+        raise ValueError("counts need a classifier with one output")
+    names = list(estimator.classes_ if classes is None else classes)
+    if missing := [name for name in estimator.classes_ if name not in names]:
+        raise ValueError(f"classes leaves out {missing[0]}, which the estimator has seen")
+    counts, rows = np.zeros((len(N), len(names)), np.int64), np.flatnonzero(N)
+    if len(rows):
+        shares = estimator.predict_proba(X if N.all() else _safe_indexing(X, rows))
+        columns = np.array([names.index(name) for name in estimator.classes_])
+        counts[np.ix_(rows, columns)] = np.rint(shares * N[rows, None])
+    return counts
+
+
+def read_predictions(
+    estimator: Any, X: Any, model: Model, *, entropy_threshold: float, gap_threshold: float
+) -> pd.DataFrame:
+    """Each prediction with its N, entropy, gap and Table 4 reading.
+
+    An empty neighbourhood has no prediction, entropy or gap, and reads "no evidence".
+
+    >>> from epigap import IDM
+    >>> tree = DecisionTreeClassifier().fit([[0]] * 60 + [[1]] * 2, ["a"] * 60 + ["b"] * 2)
+    >>> found = read_predictions(tree, [[0], [1]], IDM(), entropy_threshold=0.3, gap_threshold=0.1)
+    >>> found[["prediction", "N", "reading"]]
+      prediction   N                 reading
+    0          a  60               confident
+    1          b   2  possibly overconfident
+    """
+    counts = class_counts(estimator, X)
+    N = counts.sum(1)
+    n = counts[N > 0]
+    thresholds = {"entropy_threshold": entropy_threshold, "gap_threshold": gap_threshold}
+    columns = {
+        "prediction": estimator.classes_[n.argmax(1)],
+        "entropy": entropy(n),
+        "gap": entropy_gap(n, model),
+        "reading": diagnose(n, model, **thresholds),
+    }
+    table = pd.DataFrame(columns, np.flatnonzero(N)).reindex(range(len(N)))
+    table.insert(1, "N", N)
+    table = table.fillna({"reading": "no evidence"})
+    return table.set_axis(X.index) if isinstance(X, pd.DataFrame) else table
+
+
+def _sizes(estimator: Any, X: Any) -> Any:
+    weighted = ValueError("the estimator weights its examples, so its votes are not counts")
+    if isinstance(estimator, CredalTreeClassifier):
+        return estimator.counts_.sum(1)[estimator.apply(X)]
+    if isinstance(estimator, DecisionTreeClassifier):
+        tree = estimator.tree_
+        votes = tree.value[:, 0] * tree.n_node_samples[:, None]
+        if (tree.weighted_n_node_samples != tree.n_node_samples).any() or abs(
+            votes - votes.round()
+        ).max() > 1e-6:
+            raise weighted
+        return tree.n_node_samples[estimator.apply(X)]
+    if not isinstance(estimator, KNeighborsClassifier | RadiusNeighborsClassifier):
+        kind = type(estimator).__name__
+        raise ValueError(f"{kind} has no counts; use a single tree or a neighbours classifier")
+    if estimator.weights not in (None, "uniform"):
+        raise weighted
+    if isinstance(estimator, KNeighborsClassifier):
+        return np.full(np.shape(X)[0], estimator.n_neighbors)
+    return np.array([len(near) for near in estimator.radius_neighbors(X, return_distance=False)])

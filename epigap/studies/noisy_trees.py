@@ -1,0 +1,94 @@
+"""Study 2: does caution make better trees under label noise?"""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
+
+from .._inputs import Array, as_parameter
+from ..models import ANPIM, IDM, Model
+from .nodes import Nodes, grow
+from .protocol import Trial, run_jobs, splits, trials, with_noise
+
+Choice = tuple[Model | None, float]  # a model, or None for CART, and ccp_alpha
+
+
+def noisy_tree_study(
+    datasets: Mapping[str, Any],
+    *,
+    noise: Sequence[float] = (0, 0.1, 0.2, 0.3),
+    alphas: Sequence[float] = (0, 0.01, 0.02, 0.04, 0.08),
+    s_values: Sequence[float] = (1, 3, 10, 30, 100),
+    folds: int = 5,
+    inner_folds: int = 3,
+    repeats: int = 1,
+    max_rows: int = 0,
+    seed: int = 0,
+    n_jobs: int = 1,
+) -> pd.DataFrame:
+    """Accuracy on clean test labels, and leaves, by data set, noise and method.
+
+    `datasets` maps names to pairs (X, y). Tuning sees only the noisy training labels, and every
+    method gets the same folds, the same noise and the same pruning code.
+    """
+    if not (len(noise) and len(alphas) and len(s_values)):
+        raise ValueError("noise, alphas and s_values each need at least one value")
+    rates = [as_parameter(rate, "noise", high=1) for rate in noise]
+    # Candidates go from the smallest tree to the largest, so that a tie goes to the smaller.
+    alphas = sorted((as_parameter(alpha, "each alpha") for alpha in alphas), reverse=True)
+    growers: dict[str, Model | None] = {"CART": None, "IDM": IDM(1), "A-NPI-M": ANPIM()}
+    methods: dict[str, list[Choice]] = {name: [(model, 0)] for name, model in growers.items()}
+    methods["IDM, s tuned"] = [(IDM(s), 0) for s in sorted(s_values, reverse=True)]
+    for name, model in growers.items():
+        methods[f"{name}, pruned"] = [(model, alpha) for alpha in alphas]
+
+    job = partial(_repeat, methods=methods, folds=folds, inner_folds=inner_folds)
+    rows = run_jobs(job, product(trials(datasets, repeats, max_rows, seed), rates), n_jobs)
+    table = pd.DataFrame(rows, columns=["dataset", "noise", "method", "accuracy", "leaves"])
+    return table.groupby(["dataset", "noise", "method"], sort=False).mean()
+
+
+def _repeat(
+    trial: Trial, rate: float, *, methods: Mapping[str, list[Choice]], folds: int, inner_folds: int
+) -> list[tuple[Any, ...]]:
+    name, X, truth, K, seed = trial
+    rng = np.random.default_rng(seed)
+    X = X.astype(np.float32).astype(float)  # scikit-learn's trees see float32, so ours do too
+    rows = []
+    for train, test in list(splits(truth, folds, rng)):  # drawn first: rates share their folds
+        y = with_noise(truth[train], K, rate, rng)
+        inner = [
+            (_fitter(X[train[a]], y[a], K), X[train[b]], y[b])
+            for a, b in splits(y, inner_folds, rng)
+        ]
+        fit = _fitter(X[train], y, K)
+        for method, choices in methods.items():
+            hits = [sum(_hits(f(*choice), *held) for f, *held in inner) for choice in choices]
+            tree = fit(*choices[np.argmax(hits)])
+            accuracy = _hits(tree, X[test], truth[test]) / len(test)
+            rows.append((name, rate, method, accuracy, len(tree.leaf_depths())))
+    return rows
+
+
+def _fitter(X: Array, y: Any, K: int) -> Any:
+    """fit(model, alpha), which grows each model's tree only once."""
+
+    @cache
+    def grown(model: Model | None) -> Nodes:
+        if model is not None:
+            return grow(X, y, K, model, np.inf, 1)
+        cart = DecisionTreeClassifier(criterion="entropy", random_state=0).fit(X, y)
+        t = cart.tree_
+        counts = np.zeros((t.node_count, K), int)
+        counts[:, cart.classes_] = np.rint(t.value[:, 0] * t.n_node_samples[:, None])
+        return Nodes(t.children_left, t.children_right, t.feature, t.threshold, counts)
+
+    return lambda model, alpha: grown(model).pruned(alpha) if alpha else grown(model)
+
+
+def _hits(tree: Nodes, X: Array, y: Any) -> int:
+    return int((tree.counts[tree.leaves(X)].argmax(1) == y).sum())

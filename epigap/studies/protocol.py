@@ -1,0 +1,76 @@
+"""What the experiments share: seeds, folds, label noise and the parallel loop."""
+
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import joblib
+import numpy as np
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from .._inputs import Array, as_parameter
+from .datasets import checked
+
+
+class Trial(NamedTuple):
+    """One repeat on one data set. K counts the classes of the whole set."""
+
+    name: str
+    X: Array
+    y: Any
+    K: int
+    seed: list[int]
+
+
+def seed_of(seed: int, *identity: Any) -> list[int]:
+    """A seed that depends on what a job is, never on where or when it runs."""
+    return [as_count(seed, "seed", 0), zlib.crc32(" ".join(map(str, identity)).encode())]
+
+
+def trials(datasets: Mapping[str, Any], repeats: int, max_rows: int, seed: int) -> Iterator[Trial]:
+    """Every repeat of a data set gets the same random `max_rows` of its rows; 0 means all."""
+    most = as_count(max_rows, "max_rows", 0) or None
+    for name, (X, y) in checked(datasets).items():
+        rows = np.sort(np.random.default_rng(seed_of(seed, name)).permutation(len(y))[:most])
+        chosen = X[rows], y[rows]
+        for repeat in range(as_count(repeats, "repeats")):
+            yield Trial(name, *chosen, y.max() + 1, seed_of(seed, name, repeat))
+
+
+def splits(y: Any, folds: int, rng: np.random.Generator) -> Iterator[tuple[Any, Any]]:
+    """Stratified (train, test) indices. A class may have fewer members than there are folds."""
+    if not 2 <= folds <= len(y):
+        raise ValueError(f"folds must be from 2 to the number of rows, {len(y)}; got {folds}")
+    fold = np.empty(len(y), int)
+    fold[np.lexsort((rng.random(len(y)), y))] = np.arange(len(y)) % folds
+    for k in range(folds):
+        yield np.flatnonzero(fold != k), np.flatnonzero(fold == k)
+
+
+def with_noise(y: Any, K: int, rate: float, rng: np.random.Generator) -> Any:
+    """A copy in which this share of the labels is changed, each to a random other class."""
+    chosen = rng.permutation(len(y))[: round(as_parameter(rate, "noise", high=1) * len(y))]
+    noisy = y.copy()
+    noisy[chosen] = (y[chosen] + rng.integers(1, K, len(chosen))) % K
+    return noisy
+
+
+def as_count(value: int, name: str, least: int = 1) -> int:
+    if as_parameter(value, name, low=least) % 1:
+        raise ValueError(f"{name} must be a whole number; got {value}")
+    return int(value)
+
+
+def run_jobs(job: Callable[..., Any], arguments: Iterable[Any], n_jobs: int) -> list[Any]:
+    """job(*each) for each tuple of arguments, with the lists that they return joined in order."""
+    calls = [joblib.delayed(_on_one_thread)(job, *each) for each in arguments]
+    results = joblib.Parallel(n_jobs, return_as="generator")(calls)
+    return [
+        row for rows in tqdm(results, total=len(calls), unit="job", mininterval=1) for row in rows
+    ]
+
+
+def _on_one_thread(job: Callable[..., Any], *arguments: Any) -> Any:
+    with threadpool_limits(1):  # threads would break ties among neighbours in their own order
+        return job(*arguments)

@@ -1,0 +1,64 @@
+"""Scores for rankings with ties, and tests across data sets."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata, wilcoxon
+
+from .._inputs import Array
+
+
+def auroc(score: Array, wrong: Any) -> float:
+    """The chance that a wrong prediction scores above a right one; a tie counts a half.
+
+    >>> auroc(np.array([1, 2, 2, 3]), np.array([False, False, True, True]))
+    0.875
+    """
+    bad, good = int(wrong.sum()), int((~wrong).sum())
+    if not bad or not good:
+        return np.nan
+    return float(rankdata(score)[wrong].sum() - bad * (bad + 1) / 2) / (bad * good)
+
+
+def errors_among_lowest(score: Array, wrong: Any, kept: Any) -> Any:
+    """Expected errors among the `kept` lowest-scoring predictions, if ties fall at random.
+
+    >>> errors_among_lowest(np.array([1, 2, 2, 3]), np.array([0, 0, 1, 1]), [1, 2, 3, 4])
+    array([0. , 0.5, 1. , 2. ])
+    """
+    _, group, sizes = np.unique(score, return_inverse=True, return_counts=True)
+    return np.interp(kept, np.r_[0, sizes.cumsum()], np.r_[0, np.bincount(group, wrong).cumsum()])
+
+
+def holm(p: Any) -> Array:
+    """P-values corrected for being one of several.
+
+    >>> holm([0.01, 0.04, 0.03])
+    array([0.03, 0.06, 0.06])
+    """
+    order = np.argsort(p, kind="stable")
+    corrected = np.empty(len(order))
+    corrected[order] = np.maximum.accumulate(np.asarray(p)[order] * np.arange(len(order), 0, -1))
+    return corrected.clip(0, 1)
+
+
+def compare(table: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
+    """Wins, losses and two-sided Wilcoxon tests, Holm-corrected over these pairs of columns.
+
+    The table has a row for each data set, and higher is better. Ties are left out of the test.
+    """
+    rows = []
+    for ours, theirs in pairs:
+        lead = (table[ours] - table[theirs]).dropna().round(10)
+        decided = lead[lead != 0]
+        # SciPy's default can be a slow, random permutation test when differences tie.
+        method = "exact" if decided.abs().is_unique else "approx"
+        p = wilcoxon(decided, method=method).pvalue if len(decided) > 1 else 1.0
+        tally = (int(n.sum()) for n in (lead > 0, lead == 0, lead < 0))
+        rows.append((ours, theirs, lead.mean(), *tally, p))
+    result = pd.DataFrame(
+        rows, columns=["this", "against", "mean lead", "wins", "ties", "losses", "p"]
+    )
+    return result.assign(p=holm(result["p"])).rename(columns={"p": "Holm p"})

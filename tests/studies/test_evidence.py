@@ -1,0 +1,57 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier, RadiusNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+import epigap as eg
+from epigap.studies import CredalTreeClassifier, class_counts, read_predictions
+
+rng = np.random.default_rng(0)
+X, TEST = rng.normal(size=(90, 2)), rng.normal(size=(40, 2)) * 2
+y = (X[:, 0] + rng.normal(size=90) > 0) + (X[:, 1] > 1).astype(int)
+ONE_HOT, DISTANCE = np.eye(3, dtype=int)[y], cdist(TEST, X)
+
+
+@pytest.mark.parametrize("tree", [DecisionTreeClassifier(max_depth=3), CredalTreeClassifier()])
+def test_a_leaf_counts_the_training_rows_in_it(tree):
+    together = tree.fit(X, y).apply(TEST)[:, None] == tree.apply(X)
+    assert (class_counts(tree, TEST) == together @ ONE_HOT).all()
+
+
+def test_neighbours_are_counted_through_pipelines_and_searches():
+    expected = ONE_HOT[DISTANCE.argsort(1)[:, :7]].sum(1)
+    pipeline = make_pipeline(StandardScaler(with_std=False), KNeighborsClassifier())
+    search = GridSearchCV(pipeline, {"kneighborsclassifier__n_neighbors": [7]}, cv=2).fit(X, y)
+    assert (class_counts(search, TEST) == expected).all()
+    assert (class_counts(search, TEST, classes=[9, 2, 1, 0])[:, :0:-1] == expected).all()
+
+
+def test_an_empty_neighbourhood_is_no_evidence():
+    expected = (DISTANCE <= 0.6) @ ONE_HOT
+    ball = RadiusNeighborsClassifier(0.6).fit(pd.DataFrame(X), y)
+    frame = pd.DataFrame(TEST, index=range(100, 140))
+    assert (class_counts(ball, frame) == expected).all()
+    found = read_predictions(ball, frame, eg.IDM(), entropy_threshold=0.3, gap_threshold=0.1)
+    empty = frame.index[~expected.any(1)]
+    assert 0 < len(empty) < 40
+    assert found.index[found.reading == "no evidence"].equals(empty)
+    assert (found.prediction.drop(empty) == ball.predict(frame.drop(empty))).all()
+
+
+@pytest.mark.parametrize(
+    ("estimator", "cause"),
+    [
+        (DecisionTreeClassifier(class_weight="balanced"), "weights"),
+        (KNeighborsClassifier(weights="distance"), "weights"),
+        (RandomForestClassifier(2), "has no counts"),
+    ],
+)
+def test_votes_that_are_not_counts_are_refused(estimator, cause):
+    with pytest.raises(ValueError, match=cause):
+        class_counts(estimator.fit(X, y), TEST)
