@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 BENCH_PYTHON ?= $(BIN)/python
 
-.PHONY: reproduce test lab bench refresh pins
+.PHONY: reproduce test lab bench assignments grade refresh pins
 
 reproduce: .venv/has-core  ## recompute the paper and audit its numbers
 	$(BIN)/epigap reproduce
@@ -19,6 +19,15 @@ lab: .venv/has-lab .venv/has-studies  ## JupyterLab, on the start page
 
 bench: .venv/has-test  ## speed and memory; BENCH_PYTHON may be an interpreter that has probly
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BENCH_PYTHON) -m tests.benchmarks.run
+
+assignments: .venv/has-classroom  ## student and instructor copies, with the numbers of SEED
+	$(BIN)/epigap assignments $(if $(SEED),--seed "$$SEED")
+
+# The shell reads the values from the environment, so spaces and quotes in them are safe.
+grade: .venv/has-classroom  ## grade SUBMISSIONS=DIR, or only its ASSIGNMENT
+	$(if $(SUBMISSIONS),,$(error name the folder: make grade SUBMISSIONS=DIR))
+	$(BIN)/epigap grade "$$SUBMISSIONS" $(if $(ASSIGNMENT),--assignment "$$ASSIGNMENT") \
+		$(if $(TIMEOUT),--timeout "$$TIMEOUT")
 
 refresh: .venv/has-test  ## rerun the committed notebooks (or ONLY=these) and rewrite figures/
 	$(BIN)/python -m epigap.cli.refresh $(ONLY)

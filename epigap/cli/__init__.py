@@ -16,6 +16,8 @@ COMMANDS = {
     "run": "run one notebook with other parameters",
     "sweep": "run a notebook over a grid of parameters, into one CSV",
     "init": "copy the notebooks into a folder, to edit; nothing is overwritten",
+    "assignments": "make student and instructor copies of the coursework",
+    "grade": "grade a folder of submissions, into grades.csv and feedback pages",
 }
 
 

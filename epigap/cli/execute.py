@@ -54,7 +54,7 @@ def execute(
             "parameters": dict(parameters),
             "kernel_name": "python3",
             "language": "python",
-            "kernel_manager_class": _kernel_manager(Path(scratch), saved),
+            "kernel_manager_class": kernel_manager(Path(scratch), saved),
             "progress_bar": progress and sys.stderr.isatty(),
             "stderr_file": sys.stderr if progress else None,
             "request_save_on_cell_execute": False,
@@ -84,8 +84,11 @@ def execute_all(paths: list[Path]) -> list[Run]:
     return [runs[path.name] for path in paths]
 
 
-def in_parallel(jobs: list[Any], n_jobs: int) -> Iterator[Run]:
-    """Yield runs as they finish. Threads suffice, since each kernel is its own process."""
+def in_parallel(jobs: list[Any], n_jobs: int) -> Iterator[Any]:
+    """Yield results, each with a `name` and an `error`, as they finish.
+
+    Threads suffice, since each kernel is its own process.
+    """
     parallel = joblib.Parallel(
         n_jobs, prefer="threads", batch_size=1, return_as="generator_unordered"
     )
@@ -98,7 +101,7 @@ def in_parallel(jobs: list[Any], n_jobs: int) -> Iterator[Run]:
             yield run
 
 
-def _kernel_manager(scratch: Path, saved: Path) -> type[AsyncKernelManager]:
+def kernel_manager(scratch: Path, saved: Path) -> type[AsyncKernelManager]:
     # A kernel is shut down by an interrupt, which it would log as an error.
     quiet = "--IPKernelApp.log_level=CRITICAL"
     spec = KernelSpec(

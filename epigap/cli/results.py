@@ -39,10 +39,12 @@ def refuse_other_results(out: Path, marker: str, names: list[str]) -> None:
         raise ValueError(f"{out} holds the results of another command: choose another --out")
 
 
-def publish(folder: Path, files: Mapping[str, bytes]) -> None:
+def publish(folder: Path, files: Mapping[str, bytes], *, keep_others: bool = False) -> None:
     """Make these files the folder's results, in place of the earlier ones."""
     old = refuse_edits(folder, files)
     new = {name: [_checksum(content)] for name, content in files.items()}
+    if keep_others:
+        new = old | new
     # While files are being replaced, either version of each counts as ours.
     both = {name: old.get(name, []) + new.get(name, []) for name in old | new}
     write_whole(folder / MANIFEST, json.dumps(both).encode())
