@@ -34,13 +34,21 @@ def save(kind: str, name: str, files: Mapping[str, str | bytes], **details: Any)
 
 
 def show_table(
-    table: pd.DataFrame, name: str | None = None, caption: str = "", *, decimals: int = 6
+    table: pd.DataFrame,
+    name: str | None = None,
+    caption: str = "",
+    *,
+    decimals: int = 6,
+    most: int | None = None,
 ) -> None:
-    """Show every row. Given a name, the table is also saved as CSV, Markdown and LaTeX.
+    """Show every row, or the first `most`. An index is shown only if it has a name.
 
-    An index is shown only if it has a name.
+    Given a name, the whole table is also saved as CSV, and the rows shown as Markdown and LaTeX.
     """
-    table = _flat(table)
+    whole = _flat(table)
+    table = whole[:most]
+    if len(table) < len(whole):
+        caption = f"{caption} The first {most} of {len(whole):,} rows.".lstrip()
     text = formats.as_text(table, decimals)
     page = formats.to_html(text)
     plain = f"{caption}\n{text.to_string(index=False)}\n[numbers {formats.fingerprint(table)}]"
@@ -50,7 +58,7 @@ def show_table(
     display({"text/plain": plain.lstrip("\n"), "text/html": rich}, raw=True)
     if name:
         files = {
-            "csv": formats.to_csv(table),
+            "csv": formats.to_csv(whole),
             "md": formats.to_markdown(text),
             "tex": formats.to_latex(text),
         }

@@ -21,6 +21,7 @@ from .protocol import Trial, as_count, run_jobs, splits, trials, with_noise
 from .statistics import auroc, compare, errors_among_lowest
 
 SETTINGS = ("clean", "noisy", "rare class")
+LEARNERS = ("full tree", "pruned tree", "k nearest", "radius")
 BASELINES = ("H", "top probability", "N", "Laplace H", "Laplace top probability")
 COVERAGE = np.arange(1, 21) / 20
 KEYS = ["dataset", "setting", "learner"]
@@ -136,7 +137,8 @@ def _repeat(
         if len(train) <= k:
             raise ValueError(f"{name}: {len(train)} training rows are too few for {k} neighbours")
         y = with_noise(truth[train], K, noise if setting == "noisy" else 0, rng)
-        for learner, counts in _learners(X[train], y, X[test], K, k, ccp_alpha):
+        found = _counts_of_learners(X[train], y, X[test], K, k, ccp_alpha)
+        for learner, counts in zip(LEARNERS, found, strict=True):
             guess = np.where(counts.any(1), counts.argmax(1), np.bincount(y).argmax())
             outcomes.setdefault(learner, []).append((counts, guess != truth[test]))
     results = []
@@ -150,20 +152,20 @@ def _repeat(
     return results
 
 
-def _learners(
+def _counts_of_learners(
     X: Array, y: Any, test: Array, K: int, k: int, ccp_alpha: float
-) -> Iterator[tuple[str, Any]]:
-    for name, alpha in (("full tree", 0), ("pruned tree", ccp_alpha)):
+) -> Iterator[Any]:
+    for alpha in (0, ccp_alpha):
         tree = DecisionTreeClassifier(criterion="entropy", ccp_alpha=alpha, random_state=0)
-        yield name, class_counts(tree.fit(X, y), test, classes=range(K))
+        yield class_counts(tree.fit(X, y), test, classes=range(K))
     # On a grid of 1/1024, squared distances are exact, and so the same on every processor.
     scaler = StandardScaler().fit(X)
     X, test = (np.rint(scaler.transform(part) * 1024) for part in (X, test))
     nearest = KNeighborsClassifier(k, algorithm="brute").fit(X, y)
-    yield "k nearest", class_counts(nearest, test, classes=range(K))
+    yield class_counts(nearest, test, classes=range(K))
     radius = np.median(nearest.kneighbors()[0][:, -1]) * (1 + 1e-12)
     ball = RadiusNeighborsClassifier(radius, algorithm="brute").fit(X, y)
-    yield "radius", class_counts(ball, test, classes=range(K))
+    yield class_counts(ball, test, classes=range(K))
 
 
 def _measure(counts: Any, wrong: Any, models: Mapping[str, Model]) -> list[pd.DataFrame]:
