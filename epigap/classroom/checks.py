@@ -30,15 +30,19 @@ def expect(
     """
     name = getattr(function, "__name__", "your function")
     cases = [tuple(np.array(x) if isinstance(x, list) else x for x in case) for case in cases]
+    note = ""
     for case in cases:
+        given = deepcopy(case)
         call = f"{name}({', '.join(map(_brief, case))})"
-        result, wanted = call_without(banned, function, *deepcopy(case)), reference(*case)
+        result, wanted = call_without(banned, function, *given), reference(*case)
         if fault := _fault(result, wanted, tolerance):
             for hint, slip in (slips or {}).items():
                 with np.errstate(all="ignore"):
                     fault += f" {hint}" if not _fault(result, slip(*case), tolerance) else ""
             raise AssertionError(f"{call} gave {_brief(result)}, {fault}")
-    print(f"✓ {name} passes")
+        if not all(map(np.array_equal, given, case)):
+            note = ", but it changes its input, which can spoil later cells: work on a .copy()"
+    print(f"✓ {name} passes{note}")
 
 
 def call_without(banned: str | None, function: Function, *case: Any) -> Any:
@@ -74,13 +78,16 @@ def _fault(result: Any, wanted: Any, tolerance: float) -> str:
     except (TypeError, ValueError):
         return "which is not a number or a regular array of numbers."
     if found.shape != np.shape(wanted):
-        return f"which has shape {found.shape} where the task needs {np.shape(wanted)}."
+        needed = np.shape(wanted) or "a single number"
+        return f"which has shape {found.shape} where the task needs {needed}."
     if np.allclose(found, wanted, rtol=0, atol=tolerance, equal_nan=True):
         return ""
     if not np.isfinite(found).all():
         return "which is not finite. Is there a log of 0, or a division by 0?"
     if np.allclose(found, wanted, rtol=0, atol=100 * tolerance):
         return f"which is close, but must be within {tolerance:g}."
+    if len(found.shape) and len(found) == 2 and np.allclose(found[::-1], wanted, atol=tolerance):
+        return "which is in the wrong order."
     return "which is not right."
 
 

@@ -10,12 +10,13 @@ from .error_flags import error_flag_study
 from .evidence import class_counts, read_predictions
 from .many_classes import kmer_counts, many_classes_study, zipf
 from .noisy_trees import noisy_tree_study
-from .statistics import compare
+from .statistics import auroc, compare
 from .tree import CredalTreeClassifier
 
 __all__ = [
     "CredalTreeClassifier",
     "Dataset",
+    "auroc",
     "class_counts",
     "compare",
     "error_flag_study",

@@ -94,7 +94,7 @@ def test_a_student_copy_gives_nothing_away(name):
         ("counterexamples", "zero", "zero_gap = lambda K, width: ([5] * K, 0)", "short of"),
         ("referee", "epsilon", "equivalent_epsilon = eg.equivalent_epsilon", "yourself"),
         ("referee", "agrees", "agrees = lambda x, text: abs(x - float(text)) < 0.01", "last zero"),
-        ("referee", "referee", "referee = lambda n, printed: ['s for A-NPI-M']", "misprints"),
+        ("referee", "referee", "referee = lambda n, printed: ['s for A-NPI-M']", "flags it"),
         ("overconfidence", "auroc", "auroc = lambda x, w: (x[w][:, None] > x[~w]).mean()", "tie"),
         (
             "overconfidence",
