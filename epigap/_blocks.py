@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ._inputs import in_row
 
-BLOCK_SIZE = 2**15  # numbers; a block and its temporaries then fit in a core's cache
+BLOCK_SIZE = 2**16  # numbers: few enough to stay in cache, many enough to hide NumPy's overhead
 FEW_CLASSES = 128  # up to here NumPy's inner loops are longer along the rows than the classes
 
 

@@ -33,6 +33,24 @@ def test_arbitrary_intervals_match_the_oracle(K):
     assert eg.max_entropy(bounds) == approx(np.array(expected, float), abs=1e-12)
 
 
+@given(strategies.intervals(classes=60))
+def test_ties_and_flat_stretches_among_many_classes_match_the_oracle(bounds):
+    best = oracle.maximiser(bounds.lower, bounds.upper)
+    assert eg.max_entropy_distribution(bounds) == approx(np.array(best, float), abs=5e-15)
+
+
+@pytest.mark.parametrize("K", [10, 50, 300])
+def test_a_batch_may_mix_smooth_rows_with_steep_and_nearly_flat_ones(K):
+    rng = np.random.default_rng(K)
+    p = np.array([rng.dirichlet(np.full(K, alpha)) for alpha in [0.01, 0.1, 1, 100] * 5])
+    width = np.repeat([1e-13, 1e-9, 1e-3, 0.3, 1], 4)[:, None] * rng.random(p.shape)
+    lower, upper = (p - width).clip(0), (p + width[:, ::-1]).clip(0, 1)
+    best = [oracle.maximiser(*b) for b in zip(lower, upper, strict=True)]
+    bounds = eg.Intervals(lower, upper)
+    assert eg.max_entropy_distribution(bounds) == approx(np.array(best, float), abs=5e-15)
+    assert eg.max_entropy(bounds) == approx([float(oracle.entropy(b)) for b in best], abs=1e-12)
+
+
 @pytest.mark.parametrize("K", [2, 3, 7, 20])
 def test_a_general_solver_finds_the_same_maximum(K):
     bounds = strategies.random_intervals(np.random.default_rng(K), (5, K))
