@@ -28,7 +28,7 @@ def idm_gap(n: Array, N: Array, s: Any) -> Array:
     level = _level(height, s, guess=np.minimum(s, 2 / K * np.sqrt(s * total)))
     height -= level
     height *= SHY / (least + level).clip(LOWEST_LEVEL, np.inf)
-    terms = np.log1p(height, out=height)
+    terms = _log1p(height)
     terms *= n  # nᵢ log(nᵢ / t), for the water level t
     everything = terms.sum(0)
     below = terms.clip(-np.inf, 0, out=terms).sum(0)
@@ -96,6 +96,15 @@ def _median(n: Array) -> Array:
     else:
         rows.partition(len(n) // 2)
     return rows[:, len(n) // 2].copy()
+
+
+def _log1p(x: Array) -> Array:
+    """log(1 + x), corrected for the sum's rounding: faster than np.log1p without AVX-512."""
+    rounded = x + 1
+    x -= rounded - 1
+    x /= rounded
+    x += np.log(rounded, out=rounded)
+    return x
 
 
 def _dot_log1p(weights: Array, x: Array) -> Array:
