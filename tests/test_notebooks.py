@@ -103,9 +103,10 @@ def test_other_holes_are_closed(source, data, hole):
 
 def test_refreshing_twice_changes_nothing_and_a_failure_changes_nothing(tmp_path):
     page = shutil.copy(ROOT / "notebooks/paper/02_background.ipynb", tmp_path / "page.ipynb")
-    assert refresh([page], tmp_path / "figures") == 0
+    widget = shutil.copy(ROOT / "notebooks/explore/explorer.ipynb", tmp_path / "widget.ipynb")
+    assert refresh([page, widget], tmp_path / "figures") == 0
     first = snapshot(tmp_path)
-    assert refresh([page], tmp_path / "figures") == 0
+    assert refresh([page, widget], tmp_path / "figures") == 0
     assert snapshot(tmp_path) == first
     assert "figures/water_filling.pdf" in first
 

@@ -40,6 +40,8 @@ def tidy(notebook: NotebookNode) -> bytes:
             cell.id = "injected-parameters"
         if cell.cell_type == "code":
             cell.outputs = _merge_streams(cell.outputs)
+            for output in cell.outputs:  # a widget dies with its kernel, so keep only its text
+                output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
     return (nbformat.writes(notebook) + "\n").encode()
 
 
