@@ -38,8 +38,9 @@ class Gradebook:
             try:
                 self._read()
             except (ValueError, csv.Error) as error:
-                advice = "; save it as CSV UTF-8" if isinstance(error, UnicodeError) else ""
-                raise ValueError(f"{path}: {str(error).strip()}{advice}") from None
+                advice = "; save it as CSV UTF-8, with nothing above the header"
+                unreadable = isinstance(error, UnicodeError | csv.Error | pd.errors.ParserError)
+                raise ValueError(f"{path}: {str(error).strip()}{advice * unreadable}") from None
 
     def enter(self, result: Result) -> Row:
         key = _key(result.student, result.assignment)

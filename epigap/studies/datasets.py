@@ -1,7 +1,6 @@
 """Real data sets that load offline, and a user's own. datasets.csv lists sources and checksums."""
 
 import hashlib
-import sys
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from importlib.util import find_spec
@@ -15,9 +14,7 @@ from sklearn.utils import check_X_y
 from sklearn.utils.multiclass import check_classification_targets
 
 from .._inputs import Array
-from ..data.long import refuse_blanks, refuse_slips
-from ..data.sheet import MAX_CELLS, load
-from ..data.table import ID_NAME, MISSING, Table, find_table, listing
+from .examples import read_examples
 
 
 class Dataset(NamedTuple):
@@ -46,7 +43,7 @@ def load_datasets(
     if file:
         path = Path(file).expanduser()
         try:
-            return {path.stem: _read(path, target, ignore, exact_labels)}
+            return {path.stem: Dataset(*read_examples(path, target, ignore, exact_labels))}
         except ValueError as error:
             raise ValueError(f"{path.name}: {error}") from None
     known = catalogue()
@@ -98,43 +95,3 @@ def _bundled(name: str, source: str) -> Dataset:
     table = keel_table(name)
     y = pd.factorize(table.pop(table.columns[-1]), sort=True)[0]
     return Dataset(pd.get_dummies(table).to_numpy(float), y)
-
-
-def _read(path: Path, target: str, ignore: Sequence[str], exact_labels: bool) -> Dataset:
-    table = find_table(load(path, None, "utf-8-sig", 0), True, [target] if target else [])
-    if not target:
-        raise ValueError(f"set target to the class column, one of {listing(table.names)}")
-    label = table.column(target)
-    refuse_blanks(table, label)
-    y, classes = pd.factorize(table.texts(label), sort=True)
-    if not exact_labels:
-        refuse_slips(table, label, y, classes, True, "correct it, or set exact_labels")
-    ids = {j for j, name in enumerate(table.names) if ID_NAME.fullmatch(name)}
-    used = sorted(set(range(len(table.names))) - {label, *ids, *map(table.column, ignore)})
-    if not used:
-        raise ValueError("there are no feature columns")
-    X = np.column_stack([_feature(table, j) for j in used])
-    features = listing([table.names[j] for j in used])
-    print(
-        f"{path.name}: {len(y):,} rows; classes {listing(classes)}; features {features}",
-        file=sys.stderr,
-    )
-    return Dataset(X, y)
-
-
-def _feature(table: Table, j: int) -> Array:
-    codes = table.body.codes[:, j]
-    values = table.body.numbers[codes]
-    numeric = np.isfinite(values)
-    bad = ~numeric if numeric.mean() > 0.5 else table.body.where(MISSING.fullmatch, codes)
-    if bad.any():
-        i = int(bad.argmax())
-        raise ValueError(
-            f"{table.place(i, j)}: {table.texts(j)[i]!r} is missing or not a number: "
-            "correct it, or add the column to ignore"
-        )
-    kinds, words = pd.factorize(table.texts(j), sort=True)
-    many = 2 * len(words) > len(codes) or len(words) * len(codes) > MAX_CELLS
-    if (np.diff(values) == 1).all() if numeric.all() else many:
-        raise ValueError(f"{table.title(j)} looks like an identifier: add it to ignore")
-    return values if numeric.all() else (kinds[:, None] == np.arange(len(words))).astype(float)

@@ -54,6 +54,11 @@ def test_a_file_as_people_save_it(tmp_path, text):
         (CLEAN.replace("7,", "?,"), {}, "row 5.*size.*not a number"),
         (CLEAN.replace("7,red,dog", "7,red,Dog"), {}, "Dog.*exact_labels"),
         (CLEAN.replace("7,red,dog", "7,red,"), {}, "empty"),
+        (CLEAN.replace("7,red", "7,Red"), {}, "row 5.*colour.*Red.*exact_labels"),
+        (CLEAN.replace("7,red", "7,red."), {}, "row 5.*slip for 'red'"),
+        (CLEAN.replace("1.5", '"1,500"'), {}, "row 2.*thousands"),
+        (CLEAN.replace("1.5", "-1.500"), {}, "row 2.*thousands"),
+        (CLEAN.replace("1.5", "1 500"), {}, "row 2.*thousands"),
         (CLEAN, {"ignore": ["size", "colour"]}, "no feature"),
         ("n,kind\n1,a\n2,a\n3,b\n4,b\n", {}, "identifier"),
     ],
@@ -61,3 +66,15 @@ def test_a_file_as_people_save_it(tmp_path, text):
 def test_a_doubtful_file_is_refused(tmp_path, text, options, cause):
     with pytest.raises(ValueError, match=cause):
         load(tmp_path, text, **options)
+
+
+def test_the_advice_settles_a_doubt(tmp_path, capsys):
+    text = CLEAN.replace("1.5", "1.5000").replace("7,red", "7,Red")
+    X, _ = load(tmp_path, text, exact_labels=True)
+    np.testing.assert_array_equal(X[[0, 3]], [[1.5, 0, 0, 1], [7, 1, 0, 0]])
+    assert "numbers from 'size'; categories from 'colour'" in capsys.readouterr().err
+
+
+def test_three_decimals_are_not_taken_for_thousands(tmp_path):
+    X, _ = load(tmp_path, CLEAN.replace("1.5", "1.125").replace("4,", "0.375,"))
+    assert X[:, 0].tolist() == [1.125, 0.375, 2, 7, 3, 9]
