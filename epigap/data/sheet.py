@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -81,6 +82,11 @@ def load(path: Path, sheet: str | None, encoding: str, skip_rows: int) -> Sheet:
     return grid
 
 
+def plain(cell: object) -> str:
+    """A cell's text, with accents stored one way, so that texts that look equal are equal."""
+    return unicodedata.normalize("NFC", str(cell).strip())
+
+
 def _limit(size: int, most: int, unit: str) -> None:
     if size > most:
         raise ValueError(f"it has {size:,} {unit} and the limit is {most:,}: split it")
@@ -136,7 +142,7 @@ def _grid(rows: Iterable[tuple[int, list[Any]]], separator: str) -> Sheet:
     width = max(widths, default=0)
     _limit(width * len(lines), MAX_CELLS, "cells")
     raw_codes, raw = pd.factorize(np.array(cells, dtype=object), use_na_sentinel=False)
-    tidy = [f"{c:.17g}" if isinstance(c, float) and c % 1 == 0 else str(c).strip() for c in raw]
+    tidy = [f"{c:.17g}" if isinstance(c, float) and c % 1 == 0 else plain(c) for c in raw]
     tidy_codes, texts = pd.factorize(np.array(tidy, dtype=object))
     codes = np.zeros((len(lines), width), np.intp)
     codes[np.arange(width) < np.array(widths, int)[:, None]] = tidy_codes[raw_codes[1:]]

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._inputs import Array
 from ..counts import MAX_TOTAL
-from .sheet import Sheet
+from .sheet import Sheet, plain
 
 # Words that head a column of identifiers, and words that do so only sometimes.
 ID_NAME = re.compile(
@@ -39,7 +39,7 @@ class Table:
     def column(self, name: str) -> int:
         """The column with this name, in any letter case, or else this number."""
         for fold in (str, str.casefold):
-            found = [j for j, own in enumerate(self.names) if fold(own) == fold(str(name).strip())]
+            found = [j for j, own in enumerate(self.names) if fold(own) == fold(plain(name))]
             if len(found) > 1:
                 raise ValueError(f"two columns are called {name!r}: rename one")
             if found:

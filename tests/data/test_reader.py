@@ -184,3 +184,9 @@ def test_a_file_past_the_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(sheet, "MAX_BYTES", 10)
     with pytest.raises(ValueError, match="limit is 10"):
         read(BARE)
+
+
+def test_an_accent_is_the_same_however_it_is_stored(read):
+    text = "esp\u00e8ce\nch\u00eane\nche\u0302ne\norme\nch\u00eane\n"
+    counts = read(text, class_column="espe\u0300ce")
+    assert counts.iloc[0].to_dict() == {"ch\u00eane": 3, "orme": 1}
