@@ -65,6 +65,7 @@ def many_classes_study(
     A population is a vector of counts or proportions, such as `np.bincount(y)`. For each method
     the result has the mean `width` above H, the share of samples in which [H, that end] `covers`
     the truth, and the end's mean error (`bias`) and root mean square error (`rmse`).
+    N is rounded, and a ratio above a population's K is left out, since no sample has it.
     """
     if not len(ratios) or min(as_parameter(ratio, "each ratio") for ratio in ratios) == 0:
         raise ValueError("ratios must be one or more positive values of K/N")
@@ -77,7 +78,12 @@ def many_classes_study(
         raise ValueError(f"a sample is limited to N = {MAX_SAMPLE:,}: raise the smallest ratio")
     models = paper_models() if models is None else models
     job = partial(_draw, samples=as_count(samples, "samples"), models=models, seed=seed)
-    table = pd.DataFrame(run_jobs(job, product(shares.items(), ratios), n_jobs))
+    cases = [
+        (named, ratio) for named, ratio in product(shares.items(), ratios) if ratio <= len(named[1])
+    ]
+    if not cases:
+        raise ValueError("every ratio is above K, which leaves less than one observation")
+    table = pd.DataFrame(run_jobs(job, cases, n_jobs))
     return table.set_index(["population", "K/N", "method"])
 
 
@@ -92,7 +98,7 @@ def _draw(
     name, p = population
     rng = np.random.default_rng(seed_of(seed, name, float(ratio)))
     K, truth = len(p), entropy(p)
-    N = max(1, round(K / ratio))
+    N = round(K / ratio)
     # Inverting the distribution function is indifferent to the last bit of p, unlike multinomial.
     edges, found = p.cumsum()[:-1], []
     for _ in range(samples):

@@ -97,6 +97,14 @@ def test_coverage_against_the_binomial_distribution():
     assert covers == pytest.approx(binom.pmf(k, 20, 0.8) @ holds, abs=0.05)  # 3 standard errors
 
 
+def test_a_ratio_that_no_sample_can_have_is_not_reported():
+    die = {"die": [1] * 6}
+    study = studies.many_classes_study(die, ratios=[3, 6, 100], samples=2)
+    assert study.N.groupby("K/N").first().to_dict() == {3: 2, 6: 1}
+    with pytest.raises(ValueError, match="above K"):
+        studies.many_classes_study(die, ratios=[100])
+
+
 @pytest.mark.parametrize(
     "study",
     [
