@@ -35,6 +35,7 @@ FILE_OPTIONS: dict[str, dict[str, Any]] = {
         "help": "a column that is not a class; may be repeated",
     },
     "--classes": {"nargs": "+", "metavar": "NAME", "help": "every class: its column or its label"},
+    "--classes-in": {"choices": ["rows", "columns"], "help": "which way a table of counts lies"},
     "--unobserved": {"nargs": "+", "metavar": "NAME", "help": "classes to add, with a count of 0"},
     "--header": {"action": argparse.BooleanOptionalAction, "help": "whether row 1 names columns"},
     "--totals": {"choices": ["drop", "keep"], "help": "for a row or column that may be a total"},

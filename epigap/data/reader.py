@@ -21,6 +21,7 @@ def read_counts(
     count_column: str | None = None,
     label_columns: Sequence[str] = (),
     classes: Sequence[str] | None = None,
+    classes_in: str | None = None,
     unobserved: Sequence[str] = (),
     header: bool | None = None,
     totals: str | None = None,
@@ -39,11 +40,17 @@ def read_counts(
     path = Path(path).expanduser()
     if totals not in (None, "drop", "keep"):
         raise ValueError(f"totals must be 'drop' or 'keep', not {totals!r}")
+    if classes_in not in (None, "rows", "columns"):
+        raise ValueError(f"classes_in must be 'rows' or 'columns', not {classes_in!r}")
     if skip_rows < 0:
         raise ValueError("--skip-rows must not be negative")
     label_columns, unobserved = _names(label_columns), _names(unobserved)
     classes = None if classes is None else _names(classes)
     roles = [name for name in (class_column, group_column, count_column) if name is not None]
+    if classes_in and (roles or (classes and classes_in == "rows")):
+        raise ValueError(
+            "--classes-in is for a table of counts whose classes are not named by another option"
+        )
     try:
         grid = load(path, sheet, encoding, skip_rows)
         table = find_table(grid, header, roles + label_columns if roles or not classes else classes)
@@ -52,7 +59,7 @@ def read_counts(
                 table, class_column, group_column, count_column, classes, totals, exact_labels
             )
         else:
-            counts = wide_counts(table, label_columns, classes, totals)
+            counts = wide_counts(table, label_columns, classes, totals, classes_in)
         if unobserved:
             counts = pd.concat([counts, pd.DataFrame(0, counts.index, unobserved)], axis=1)
         _check_classes(counts.columns, strict=exact_labels or classes is not None)

@@ -19,12 +19,18 @@ TOTAL = re.compile(
 )
 COUNT_NAME = re.compile(r"(?i)n|counts?|freq|frequency|size|number|observations")
 CLASS_NAME = re.compile(r"(?i)class|label|category|target|outcome|y")
+HEADS_CLASSES = re.compile(r"(?i)class|classes|category|categories|outcomes?|species|taxon|taxa")
+NOTE_NAME = re.compile(r"(?i)(note|comment|remark)s?")
 MISTYPED = re.compile(r"[OoIl]|[\W_]*[\d\s.,'%]*\d[\d\s.,'%]*\D?|[OoIl]\d+")  # 2x, 12%, 1 200, O
 SETTLE = "name it with --label-column, or list the class columns with --classes"
 
 
 def wide_counts(
-    table: Table, label_columns: Sequence[str], classes: Sequence[str] | None, totals: str | None
+    table: Table,
+    label_columns: Sequence[str],
+    classes: Sequence[str] | None,
+    totals: str | None,
+    classes_in: str | None,
 ) -> pd.DataFrame:
     labels = [table.column(name) for name in label_columns]
     if classes is None:
@@ -48,13 +54,25 @@ def wide_counts(
 
     if len(columns) == 1:
         return _one_sample(table, keep, columns[0], labels)
-    if classes is None:
+    if classes is None and classes_in != "rows":
         _refuse_identifiers(table, n, columns, labelled=bool(labels))
+    heads = [j for j in labels if HEADS_CLASSES.fullmatch(table.names[j])]
+    # Classes would not recur, so a column that repeats itself only describes the samples.
+    unique = [j for j in heads if len(set(table.texts(j)[keep])) == len(n) > 1]
+    if unique and classes is None and classes_in is None:
+        raise ValueError(
+            f"{table.title(unique[0])} suggests that each row is a class, not a sample: "
+            "say --classes-in rows or --classes-in columns"
+        )
     names = [table.names[j] if table.has_header else f"column {j + 1}" for j in columns]
     if "" in names:
         raise ValueError(
             f"{table.title(columns[names.index('')])} has no name: add one, or {SETTLE}"
         )
+    if classes_in == "rows":
+        if (empty := n.sum(0) == 0).any():
+            raise ValueError(f"{table.title(columns[empty.argmax()])} has no observations")
+        return pd.DataFrame(n.T.astype(np.int64), names, rows)
     if (empty := n.sum(1) == 0).any():
         i = empty.argmax()
         raise ValueError(f"row {table.body.lines[keep][i]} ({rows[i]!r}) has no observations")
@@ -64,9 +82,10 @@ def wide_counts(
 def row_labels(table: Table, columns: Sequence[int]) -> np.ndarray:
     if not columns:
         return np.array([f"row {line}" for line in table.body.lines.tolist()], dtype=object)
+    columns = [j for j in columns if not NOTE_NAME.fullmatch(table.names[j])] or columns
     labels = table.texts(columns[0])
-    for j in columns[1:]:
-        labels = labels + " / " + table.texts(j)
+    for more in map(table.texts, columns[1:]):
+        labels = np.where((labels == "") | (more == ""), labels + more, labels + " / " + more)
     return labels
 
 

@@ -86,6 +86,16 @@ def test_one_column_is_one_sample(read, text):
         (("étang" + HEAD + ROWS).encode("cp1252"), "--encoding", {"encoding": "cp1252"}),
         (RAW, "--class-column", BY_POND),
         (
+            "Species,north,south,Total\nelm,25,9,34\noak,5,1,6\nash,0,0,0\nyew,0,0,0\nSum,30,10,40\n",
+            "--classes-in rows",
+            {"classes_in": "rows"},
+        ),
+        (
+            HEAD.replace("pond", "category") + ROWS,
+            "--classes-in columns",
+            {"classes_in": "columns"},
+        ),
+        (
             "pond,tree,n\nnorth,elm,25\nnorth,oak,5\nsouth,elm,9\nsouth,oak,1\n",
             "--count-column",
             BY_POND | {"count_column": "n"},
@@ -148,6 +158,21 @@ def test_it_says_what_it_took_as_classes(read, capsys):
         "counts.csv: skipped the title in row 1; header in row 2; labels from column 'id'; "
         "left out the totals in column 'Sum'; 1 sample; K = 2 classes: 'elm', 'oak'\n"
     )
+
+
+def test_a_table_with_classes_in_rows_keeps_its_names(read):
+    counts = read("tree,north,south\nelm,25,9\noak,5,1\n", classes_in="rows", unobserved=["ash"])
+    assert counts.T.to_dict() == {
+        "north": {"elm": 25, "oak": 5, "ash": 0},
+        "south": {"elm": 9, "oak": 1, "ash": 0},
+    }
+    with pytest.raises(ValueError, match="'south' has no observations"):
+        read("tree,north,south\nelm,25,0\noak,5,0\n", classes_in="rows")
+
+
+def test_a_label_leaves_out_notes_and_empty_cells(read):
+    text = "pond,shore,elm,oak,Notes\nnorth,east,25,5,wet\nsouth,,9,1,\n"
+    assert read(text).index.tolist() == ["north / east", "south"]
 
 
 def test_workbooks(tmp_path):
