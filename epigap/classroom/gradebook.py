@@ -2,13 +2,12 @@
 
 import csv
 import io
-import unicodedata
 from pathlib import Path
 
 import pandas as pd
 
 from ..cli.results import write_whole
-from ..data.sheet import NUMBER
+from ..data.sheet import NUMBER, plain
 from ..notebook.formats import spreadsheet_text
 from .marking import Result
 
@@ -97,8 +96,8 @@ class Gradebook:
 
 def _key(*names: str) -> tuple[str, ...]:
     """The same for a name as written here and as a spreadsheet hands it back."""
-    plain = (name.encode(errors="backslashreplace").decode().strip() for name in names)
-    return tuple(unicodedata.normalize("NFC", name).lstrip("'") for name in plain)
+    saved = (name.encode(errors="backslashreplace").decode() for name in names)
+    return tuple(plain(name).lstrip("'") for name in saved)
 
 
 def _same(a: str, b: str) -> bool:

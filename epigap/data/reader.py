@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from .long import long_counts
-from .sheet import load
+from .sheet import load, plain
 from .table import find_table, listing
 from .wide import wide_counts
 
@@ -75,7 +75,7 @@ def read_counts(
 
 
 def _names(names: Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else [str(name).strip() for name in names]
+    return [plain(name) for name in ([names] if isinstance(names, str) else names)]
 
 
 def _check_classes(names: pd.Index, strict: bool) -> None:

@@ -88,7 +88,7 @@ class Table:
 
 def find_table(sheet: Sheet, header: bool | None, named: Sequence[str]) -> Table:
     """`named` are columns that the user has named, which shows where the header is."""
-    wanted = {str(name).strip().casefold() for name in named if not str(name).isdecimal()}
+    wanted = {plain(name).casefold() for name in named if not str(name).isdecimal()}
     top = range(min(50, len(sheet.codes))) if wanted and header is not False else []
     start = next((i for i in top if wanted <= {cell.casefold() for cell in sheet.row(i)}), None)
     if start is None:

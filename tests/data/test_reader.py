@@ -215,3 +215,8 @@ def test_an_accent_is_the_same_however_it_is_stored(read):
     text = "esp\u00e8ce\nch\u00eane\nche\u0302ne\norme\nch\u00eane\n"
     counts = read(text, class_column="espe\u0300ce")
     assert counts.iloc[0].to_dict() == {"ch\u00eane": 3, "orme": 1}
+
+
+def test_an_option_cannot_add_a_class_again_by_storing_its_accent_differently(read):
+    with pytest.raises(ValueError, match="appears twice"):
+        read("ch\u00eane,orme\n3,1\n", unobserved=["che\u0302ne"])
