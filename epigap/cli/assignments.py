@@ -46,7 +46,7 @@ def main(args: argparse.Namespace) -> int:
 
     # Nothing is released unless the solutions pass every test with this seed's numbers.
     jobs = [joblib.delayed(execute)(name, notebook, {}) for name, (_, notebook) in made.items()]
-    runs = {run.name: run for run in in_parallel(jobs, min(4, joblib.cpu_count()))}
+    runs = {run.name: run for run in in_parallel(jobs)}
     if errors := [run.error for run in runs.values() if run.error]:
         print(*errors, "A solution fails, so nothing was released.", sep="\n", file=sys.stderr)
         return 1

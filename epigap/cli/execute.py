@@ -80,15 +80,16 @@ def execute(
 def execute_all(paths: list[Path]) -> list[Run]:
     """Run notebooks side by side with their own parameters, showing progress."""
     jobs = [joblib.delayed(execute)(path.name, notebooks.read(path), {}) for path in paths]
-    runs = {run.name: run for run in in_parallel(jobs, min(4, joblib.cpu_count()))}
+    runs = {run.name: run for run in in_parallel(jobs)}
     return [runs[path.name] for path in paths]
 
 
-def in_parallel(jobs: list[Any], n_jobs: int) -> Iterator[Any]:
+def in_parallel(jobs: list[Any], n_jobs: int | None = None) -> Iterator[Any]:
     """Yield results, each with a `name` and an `error`, as they finish.
 
     Threads suffice, since each kernel is its own process.
     """
+    n_jobs = min(4, joblib.cpu_count()) if n_jobs is None else n_jobs
     parallel = joblib.Parallel(
         n_jobs, prefer="threads", batch_size=1, return_as="generator_unordered"
     )

@@ -43,7 +43,7 @@ def main(args: argparse.Namespace) -> int:
     Gradebook(grades)
 
     jobs = [joblib.delayed(mark)(s, name, releases[name], args.timeout) for s, name in pairs]
-    results = sorted(in_parallel(jobs, min(4, joblib.cpu_count())), key=lambda r: r.name)
+    results = sorted(in_parallel(jobs), key=lambda r: r.name)
 
     book = Gradebook(grades)  # read again: marks may have been entered meanwhile
     rows = [book.enter(result) for result in results]

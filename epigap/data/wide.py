@@ -34,7 +34,7 @@ def wide_counts(
 ) -> pd.DataFrame:
     labels = [table.column(name) for name in label_columns]
     if classes is None:
-        labels = sorted({*labels, *_label_columns(table, labels)})
+        labels = sorted({*labels, *_label_columns(table)})
         columns = sorted(set(range(len(table.names))) - set(labels))
     else:
         columns = [table.column(name) for name in classes]
@@ -53,7 +53,7 @@ def wide_counts(
     n, rows = n[keep], rows[keep]
 
     if len(columns) == 1:
-        return _one_sample(table, keep, columns[0], labels)
+        return _one_sample(table, n[:, 0], keep, columns[0], labels)
     if classes is None and classes_in != "rows":
         _refuse_identifiers(table, n, columns, labelled=bool(labels))
     heads = [j for j in labels if HEADS_CLASSES.fullmatch(table.names[j])]
@@ -119,7 +119,7 @@ def without_totals(
     return keep
 
 
-def _label_columns(table: Table, chosen: list[int]) -> list[int]:
+def _label_columns(table: Table) -> list[int]:
     body, names = table.body, table.names
     numeric = ~np.isnan(body.numbers[body.codes])
     if len(names) == 2 and COUNT_NAME.fullmatch(names[1]):
@@ -135,7 +135,7 @@ def _label_columns(table: Table, chosen: list[int]) -> list[int]:
         if worded or (wordy and (j == 0 or len(numeric) > 1)):
             labels.append(j)
     ids = [j for j, name in enumerate(names) if ID_NAME.fullmatch(name) and (name or j == 0)]
-    return labels + ids + chosen
+    return labels + ids
 
 
 def _refuse_identifiers(table: Table, n: Array, columns: list[int], labelled: bool) -> None:
@@ -171,9 +171,9 @@ def _refuse_identifiers(table: Table, n: Array, columns: list[int], labelled: bo
             raise ValueError(f"{title} may not be a class, to judge by {sign}: {SETTLE}")
 
 
-def _one_sample(table: Table, keep: Any, j: int, labels: list[int]) -> pd.DataFrame:
+def _one_sample(table: Table, n: Array, keep: Any, j: int, labels: list[int]) -> pd.DataFrame:
     """One column of counts, where the rows are the classes."""
-    n, name = table.counts([j])[keep, 0], table.names[j] if table.has_header else "counts"
+    name = table.names[j] if table.has_header else "counts"
     # Beside a row index and perhaps a note, the first column of words names the classes.
     words = [k for k in labels if np.isnan(table.body.numbers[table.body.codes[0, k]])]
     classes = row_labels(table, (words or labels[::-1])[:1])[keep]
