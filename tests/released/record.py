@@ -14,12 +14,15 @@ from importlib import import_module
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import epigap as eg
 from epigap import cli
 from epigap.learn import CredalTreeClassifier
-from tests.released.questions import ask_model, ask_set, ask_tree, code_cells, defaults, flags
+from tests.helpers import ROOT
+from tests.released.questions import ask_model, ask_set, ask_tree, defaults, flags
 from tests.released.stored import stored
+from tests.test_manual import BLOCK
 
 PACKAGES = ["", ".plots", ".notebook", ".data", ".learn", ".studies", ".classroom", ".paper"]
 
@@ -46,22 +49,27 @@ def own_methods(thing):
             yield name
 
 
-def public_names(notebooks):
-    """Each package's exports with their own methods, and whatever the notebooks import."""
+def public_names():
+    """Each package's exports, with their own methods."""
     for package in PACKAGES:
         module = import_module(f"epigap{package}")
         for name in module.__all__:
             yield f"{module.__name__}:{name}"
             for method in own_methods(getattr(module, name)):
                 yield f"{module.__name__}:{name}.{method}"
-    for notebook in notebooks.values():
-        imports = re.findall(r"from (epigap\.\S+) import (.+)", "\n".join(code_cells(notebook)))
-        yield from (f"{module}:{name}" for module, names in imports for name in names.split(", "))
+
+
+def documented_names():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    prose = "\n".join(page.read_text("utf-8") for page in pages if page.stem != "development")
+    code = " ".join(re.findall(r"(?s)```.*?```|`[^`]+`", prose))
+    words = set(re.findall(r"\w+", code))
+    return [name for name in public_names() if re.split("[:.]", name)[-1] in words]
 
 
 def interface(notebooks):
     """As JSON, with one entry to a line."""
-    names = public_names(notebooks)
+    names = documented_names()
     parts = {
         "names": {name: arguments(pkgutil.resolve_name(name)) for name in names},
         "flags": {command: flags(command) for command in cli.COMMANDS},
@@ -103,8 +111,12 @@ def pickles():
         "hull_batch_large": eg.Hull(np.tile(members[0].astype(np.float32), (210_000, 1, 1))),
         "belief": eg.Belief(votes, classes=["oak", "elm", "ash", "yew"]),
         "belief_batch": eg.Belief({(0,): [6, 1], (0, 1): [2, 2], (1, 2): [1, 5]}, classes=3),
+        "intervals_named": eg.IDM(1)({"oak": 25, "ash": 5, "elm": 0}),
+        "hull_named": eg.Hull(pd.DataFrame(members[0], columns=["oak", "elm", "ash", "yew"])),
+        "hull_with_center": eg.Hull(members[0], center=members[0, 0]),
     }
     models = {"idm": eg.IDM(2), "contamination": eg.Contamination(0.2), "anpim": eg.ANPIM()}
+    models["idm_for_each_row"] = eg.IDM([1, 2])
     X = rng.normal(size=(80, 4)).round(2)
     y = np.digitize(X[:, 0] + X[:, 1] + rng.normal(size=80) / 2, [-0.5, 0.5])
     trees = {
@@ -159,6 +171,15 @@ def course():
     return files_in("sources", "course", "first", "late")
 
 
+def manual():
+    """The examples of the README and the manual, without their prose."""
+    return {
+        page.name: "\n\n".join(block[0] for block in BLOCK.finditer(text)).encode()
+        for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+        if BLOCK.search(text := page.read_text("utf-8"))
+    }
+
+
 def files_in(*folders):
     paths = sorted(path for folder in folders for path in Path(folder).rglob("*"))
     return {path.as_posix(): path.read_bytes() for path in paths if path.is_file()}
@@ -176,7 +197,7 @@ def record(out):
         notebooks = copied_notebooks()
         (out / "interface.json").write_text(interface(notebooks), "utf-8")
         write_zip(out / "notebooks.zip", notebooks)
-        for make in (pickles, results, course):
+        for make in (pickles, results, course, manual):
             write_zip(out / f"{make.__name__}.zip", make())
 
 
