@@ -18,6 +18,7 @@ from epigap.cli import main
 from tests.helpers import ROOT
 
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```$", re.M | re.S)
+COMMAND = re.compile(r"^\$ (.*)\n((?:[^$].*\n)*)", re.M)
 SHOWN = re.compile(r"""\s+# (?P<literal>(?:[-\d\[("]|True|False).*?)(?:: .*)?""")
 TEXTS = {
     p.name: p.read_text(encoding="utf-8") for p in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
@@ -53,7 +54,7 @@ def run_python(block, namespace):
 
 
 def run_console(block, capfd):
-    for command, output in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", block, re.M):
+    for command, output in COMMAND.findall(block):
         program, *arguments = shlex.split(command)
         if program == "cat":
             Path(*arguments).write_text(output, encoding="utf-8")

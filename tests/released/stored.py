@@ -1,25 +1,22 @@
 """The files that each release left. An archive is named as in "fac0a3f/pickles"."""
 
-import json
 import pickle
 import zipfile
 from pathlib import Path
 
 HERE = Path(__file__).parent
-INTERFACES = {
-    path.parent.name: json.loads(path.read_bytes())
-    for path in sorted(HERE.glob("*/interface.json"))
-}
-
-
-def entries(part):
-    """(release, name) for each of the "names", "flags" or "parameters" of every release."""
-    return [(release, name) for release in INTERFACES for name in INTERFACES[release][part]]
+RELEASES = ["d20f6b0", "fac0a3f", "c81e01f"]
+LAST = RELEASES[-1]
 
 
 def stored(archive, name):
     with zipfile.ZipFile(HERE / f"{archive}.zip") as files:
         return files.read(name)
+
+
+def files_of(archive):
+    with zipfile.ZipFile(HERE / f"{archive}.zip") as files:
+        return {name: files.read(name) for name in files.namelist()}
 
 
 def unpack(archive, folder):

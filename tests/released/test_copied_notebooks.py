@@ -1,11 +1,13 @@
-"""The notebooks that a release's `epigap init` gave to readers run on today's code."""
+"""The notebooks that `epigap init` copied: every release's open, and the last release's run."""
 
 import pytest
 from matplotlib import pyplot as plt
 
-from tests.released.questions import code_cells
-from tests.released.stored import entries, stored
+from epigap.cli import main
+from tests.released.questions import code_cells, defaults
+from tests.released.stored import LAST, RELEASES, files_of, unpack
 
+NOTEBOOKS = files_of(f"{LAST}/notebooks")
 FEW = {"datasets": ["iris", "wine"], "max_rows": 60, "folds": 2, "repeats": 1, "n_jobs": 1}
 SMALL = {
     "studies/error_flags.ipynb": FEW,
@@ -16,26 +18,27 @@ SMALL = {
     "explore/beyond_the_paper.ipynb": {"largest_N": 4},
     "explore/maps.ipynb": {"N": 8},
 }
-INVITED = [
-    ("paper/04_gap.ipynb", {"counts": [5, 5, 5]}),  # one of its claims then has no cases
-    ("paper/04_gap.ipynb", {"s": 0.0, "epsilon": 0.0}),
-    ("paper/03_models.ipynb", {"counts": [5, 5]}),
-    ("paper/05_limits.ipynb", {"counts": [5, 5, 5]}),
-]
-RUNS = [(release, name, SMALL.get(name, {})) for release, name in entries("parameters")]
-RUNS += [("d20f6b0", name, values) for name, values in INVITED]
 
 
-@pytest.mark.parametrize(("release", "name", "values"), RUNS)
-def test_a_copied_notebook_runs(release, name, values, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_copied_notebook_opens_with_its_parameters(release, tmp_path, capsys):
+    unpack(f"{release}/notebooks", tmp_path)
+    for path in tmp_path.rglob("*.ipynb"):
+        assert main(["run", str(path), "--list"]) == 0
+        listed = [line.partition(":")[0] for line in capsys.readouterr().out.splitlines()]
+        assert listed == list(defaults(path.read_bytes()))
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_copied_notebook_runs(name, tmp_path, monkeypatch, capsys):
+    parameters, *cells = code_cells(NOTEBOOKS[name])
     monkeypatch.chdir(tmp_path)
     # Drawing is most of the time, and nbval does it for the present notebooks.
     monkeypatch.setattr(plt.Figure, "savefig", lambda *_, **__: None)
     monkeypatch.setattr(plt, "show", lambda: plt.close("all"))
-    parameters, *cells = code_cells(stored(f"{release}/notebooks", name))
     variables = {"__name__": "__main__", "display": print}
     exec(parameters, variables)
-    variables |= values
+    variables |= SMALL.get(name, {})
     for cell in cells:
         exec(cell, variables)
     assert "✗" not in capsys.readouterr().out

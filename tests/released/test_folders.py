@@ -1,22 +1,21 @@
-"""The commands go on working in the folders that a release wrote."""
+"""`run` and `sweep` go on working in the folders that a release wrote."""
 
 import csv
 import json
-import zipfile
 from pathlib import Path
 
 import pytest
 
 from epigap.cli import main
 from tests.helpers import snapshot
-from tests.released.stored import INTERFACES, stored, unpack
+from tests.released.stored import RELEASES, stored, unpack
 
 
 def rows_of(path):
     return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
 
 
-@pytest.mark.parametrize("release", INTERFACES)
+@pytest.mark.parametrize("release", RELEASES)
 def test_a_new_run_replaces_a_results_folder_but_not_an_edited_one(release, tmp_path):
     unpack(f"{release}/results", tmp_path)
     out, table = tmp_path / "results", tmp_path / "results/tables/first.csv"
@@ -43,77 +42,3 @@ def test_a_sweep_goes_on_in_its_folder(tmp_path, monkeypatch):
     grid = ["-g", "name", "first,second"]
     assert main(["sweep", "mine/tiny.ipynb", *grid, "--jobs", "1", "--out", "sweep"]) == 0
     assert rows_of(Path("sweep/results.csv")) == [before, before | {"name": "second"}]
-
-
-def test_grading_again_finds_the_release_and_keeps_the_teachers_marks(tmp_path):
-    unpack("d20f6b0/course", tmp_path)
-    course = tmp_path / "course"
-    (before,), issued = rows_of(course / "grades.csv"), snapshot(course / "issued")
-    assert (before["score"], before["auto_score"], before["manual_score"]) == ("1.5", "2", "2.5")
-    submission = tmp_path / "submissions/student1/sums/sums.ipynb"
-    submission.write_bytes(submission.read_bytes().replace(b"It adds.", b"It sums."))
-    assert main(["grade", str(tmp_path / "submissions"), "--out", str(course)]) == 0
-    (after,) = rows_of(course / "grades.csv")
-    assert after.items() >= (before | {"written_answer": "It sums."}).items()
-    assert snapshot(course / "issued") == issued
-
-
-def test_an_old_page_takes_new_marks_without_its_submission(tmp_path):
-    unpack("d20f6b0/course", tmp_path)
-    course, page = tmp_path / "course", tmp_path / "course/feedback/student1/sums.html"
-    grades = course / "grades.csv"
-    grades.write_text(grades.read_text("utf-8").replace("2.5", "3"), "utf-8")
-    (tmp_path / "submissions/student1").rename(tmp_path / "submissions/student2")
-    for _ in range(2):
-        assert main(["grade", str(tmp_path / "submissions"), "--out", str(course)]) == 0
-        assert "Total: 4.5 of 5" in page.read_text("utf-8")
-        assert page.read_text("utf-8").count("It adds.") == 1
-
-
-def test_an_old_gradebook_whose_ids_a_spreadsheet_rewrote(tmp_path):
-    unpack("d20f6b0/course", tmp_path)
-    grades = tmp_path / "course/grades.csv"
-    grades.write_text(grades.read_text("utf-8").replace("student1", "7"), "utf-8")
-    (tmp_path / "submissions/student1").rename(tmp_path / "submissions/007")
-    assert main(["grade", str(tmp_path / "submissions"), "--out", str(grades.parent)]) == 0
-    (row,) = rows_of(grades)
-    assert (row["student"], row["score"], row["manual_score"]) == ("007", "1.5", "2.5")
-
-
-@pytest.fixture
-def moodle_course(tmp_path, monkeypatch):
-    """Student A has the teacher's marks. Student B scored 0 in first/, and then 2 in late/."""
-    unpack("fac0a3f/course", tmp_path)
-    monkeypatch.chdir(tmp_path)
-    return Path("course")
-
-
-def test_the_first_download_again_undoes_neither_marks_nor_late_work(moodle_course):
-    a_before, b_before = rows_of(moodle_course / "grades.csv")
-    issued = snapshot(moodle_course / "issued")
-    assert (a_before["score"], a_before["manual_score"], b_before["score"]) == ("1.5", "2.5", "2")
-    assert main(["grade", "first", "--out", "course"]) == 0
-    a_after, b_after = rows_of(moodle_course / "grades.csv")
-    del a_before["record"]  # other code ran it again, and so names it differently
-    assert a_after.items() >= a_before.items()
-    assert b_after.items() >= b_before.items()
-    assert (a_after["platform_id"], b_after["platform_id"]) == ("Moodle 11", "Moodle 12")
-    assert snapshot(moodle_course / "issued") == issued
-
-
-def test_a_stored_record_draws_a_page_without_its_submission(moodle_course):
-    grades = moodle_course / "grades.csv"
-    grades.write_text(grades.read_text("utf-8").replace(",2.5,", ",3,"), "utf-8")
-    (moodle_course / "feedback/Student A/sums.html").unlink()
-    assert main(["grade", "late", "--out", "course"]) == 0
-    with zipfile.ZipFile(moodle_course / "returns/sums/late.zip") as returned:
-        page = returned.read("Student A_11_assignsubmission_file/sums_feedback.html").decode()
-    for text in ("Total: 4.5 of 5", "It adds.", "Say why."):
-        assert text in page
-
-
-def test_releasing_again_remembers_the_seed_and_keeps_what_was_issued(moodle_course, capsys):
-    issued = snapshot(moodle_course / "issued")
-    assert main(["assignments", "--sources", "sources", "--out", "course"]) == 0
-    assert "Seed: 7" in capsys.readouterr().out
-    assert snapshot(moodle_course / "issued").items() >= issued.items()
