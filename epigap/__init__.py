@@ -5,9 +5,7 @@
 0.150331
 """
 
-import sys as _sys
-
-from . import sets
+from . import _old_pickles
 from ._fast.switch import without_shortcuts
 from .calibration import equivalent_epsilon, equivalent_parameter, equivalent_s
 from .confidence import entropy_interval
@@ -29,9 +27,7 @@ from .sets.procedure import water_filling
 
 __version__ = "0.3.0"
 
-# Stored pickles and programs may use these modules by their short names.
-for _name in ("intervals", "maxent", "minent", "procedure"):
-    globals()[_name] = _sys.modules[f"{__name__}.{_name}"] = getattr(sets, _name)
+_old_pickles.add_stand_ins()
 
 __all__ = [
     "ANPIM",

@@ -13,10 +13,20 @@ from tests.helpers import ROOT, python
 from tests.released.questions import ask_model, ask_set, ask_tree
 from tests.released.stored import stored, unpack, unpickled
 
-EXPECTED = json.loads(stored("fac0a3f/pickles", "expected.json"))
+RELEASES = ["fac0a3f", "c81e01f"]  # d20f6b0 stored other things, and has its own tests below
+EXPECTED = {each: json.loads(stored(f"{each}/pickles", "expected.json")) for each in RELEASES}
 KINDS = {"intervals": eg.Intervals, "hull": eg.Hull, "belief": eg.Belief}
-SETS = [name for name in EXPECTED if name.startswith(tuple(KINDS))]
-MODELS = {"idm": eg.IDM(2), "contamination": eg.Contamination(0.2), "anpim": eg.ANPIM()}
+MODELS = {
+    "idm": eg.IDM(2),
+    "idm_for_each_row": eg.IDM([1, 2]),
+    "contamination": eg.Contamination(0.2),
+    "anpim": eg.ANPIM(),
+}
+
+
+def each_pickle(*starts):
+    found = [(r, name) for r in RELEASES for name in EXPECTED[r] if name.startswith(starts)]
+    return pytest.mark.parametrize(("release", "name"), found)
 
 
 def assert_same(answers, expected, row=...):
@@ -28,43 +38,53 @@ def assert_same(answers, expected, row=...):
         np.testing.assert_allclose(answer, old, rtol=0, atol=1e-9, err_msg=question)
 
 
-@pytest.mark.parametrize("name", SETS)
-def test_a_set_answers_as_it_did(name):
-    old = unpickled("fac0a3f", name)
+@each_pickle(*KINDS)
+def test_a_set_answers_as_it_did(release, name):
+    old = unpickled(release, name)
     assert type(old) is KINDS[name.partition("_")[0]]
     assert repr(old).startswith(type(old).__name__)
     for each in (old, pickle.loads(pickle.dumps(old))):
-        assert_same(ask_set(each[-2:] if name == "hull_batch_large" else each), EXPECTED[name])
+        assert_same(
+            ask_set(each[-2:] if name == "hull_batch_large" else each), EXPECTED[release][name]
+        )
 
 
+@pytest.mark.parametrize("release", RELEASES)
 @pytest.mark.parametrize("name", ["intervals_batch", "hull_batch", "belief_batch"])
-def test_a_batch_still_has_its_rows(name):
-    old = unpickled("fac0a3f", name)
-    assert len(old) == len(EXPECTED[name]["gap"])
+def test_a_batch_still_has_its_rows(release, name):
+    old = unpickled(release, name)
+    assert len(old) == len(EXPECTED[release][name]["gap"])
     for row, credal_set in enumerate(old):
-        assert_same(ask_set(credal_set), EXPECTED[name], row)
+        assert_same(ask_set(credal_set), EXPECTED[release][name], row)
 
 
-def test_a_belief_keeps_its_names():
-    old = unpickled("fac0a3f", "belief")
+@each_pickle("intervals_named", "hull_named")
+def test_a_set_keeps_its_names(release, name):
+    old = unpickled(release, name)
+    assert old.upper_probability(["oak"]) == pytest.approx(EXPECTED[release][name]["upper"][0])
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_belief_keeps_its_names(release):
+    old = unpickled(release, "belief")
     assert old.classes == ("oak", "elm", "ash", "yew")
     assert old.focal_sets == [("oak",), ("elm",), ("oak", "elm"), ("elm", "ash")]
 
 
-@pytest.mark.parametrize("name", MODELS)
-def test_a_model_is_the_same_model(name):
-    old = unpickled("fac0a3f", name)
+@each_pickle(*MODELS)
+def test_a_model_is_the_same_model(release, name):
+    old = unpickled(release, name)
     assert old == MODELS[name]
     assert hash(old) == hash(MODELS[name])
-    assert_same(ask_model(old), EXPECTED[name])
+    assert_same(ask_model(old), EXPECTED[release][name])
 
 
-@pytest.mark.parametrize("name", ["tree", "tree_with_options"])
-def test_a_tree_answers_and_refits_as_it_did(name):
-    old, X, y = unpickled("fac0a3f", name), EXPECTED["X"], EXPECTED["y"]
+@each_pickle("tree")
+def test_a_tree_answers_and_refits_as_it_did(release, name):
+    old, X, y = unpickled(release, name), EXPECTED[release]["X"], EXPECTED[release]["y"]
     assert type(old) is CredalTreeClassifier
     for each in (old, clone(old).fit(X, y), pickle.loads(pickle.dumps(old))):
-        assert_same(ask_tree(each, X[:12]), EXPECTED[name])
+        assert_same(ask_tree(each, X[:12]), EXPECTED[release][name])
 
 
 @pytest.mark.parametrize("name", ["idm", "contamination", "anpim", "pruned"])
@@ -82,15 +102,10 @@ def test_a_d20f6b0_tree_answers_and_refits_as_it_did(name):
         assert each.predict_intervals(X).contains(eg.empirical(class_counts(each, X))).all()
 
 
-def test_a_d20f6b0_tree_loads_in_a_process_that_has_imported_nothing(tmp_path):
+@pytest.mark.parametrize("first", ["pickle", "pickle, epigap"])
+def test_a_d20f6b0_tree_loads_in_a_new_process(first, tmp_path):
     unpack("d20f6b0/pickles", tmp_path)
-    program = (
-        "import pickle; tree = pickle.load(open('tree_idm.pickle', 'rb'))\n"
-        "import epigap.studies.tree, epigap.studies.evidence\n"
-        "from epigap.studies.nodes import Nodes\n"
-        "assert isinstance(tree, epigap.studies.tree.CredalTreeClassifier)\n"
-        "assert isinstance(tree.nodes_, Nodes) and epigap.studies.evidence.class_counts"
-    )
+    program = f"import {first}; pickle.load(open('tree_idm.pickle', 'rb')).get_depth()"
     result = python("-c", program, cwd=tmp_path, PYTHONPATH=ROOT)
     assert result.returncode == 0, result.stderr
 

@@ -1,0 +1,29 @@
+"""All that the pickles of earlier releases need in order to open.
+
+A pickle names each class by its module. Where that module has gone, a stand-in takes its place,
+and imports the class only when a pickle asks for it.
+"""
+
+import sys
+from functools import partial
+from importlib import import_module
+from types import ModuleType
+
+MOVED = [  # the old module, the class, and its module now
+    ("epigap.intervals", "Intervals", "epigap.sets.intervals"),
+    ("epigap.procedure", "Step", "epigap.sets.procedure"),
+    ("epigap.studies.nodes", "Nodes", "epigap.learn.nodes"),
+    ("epigap.studies.tree", "CredalTreeClassifier", "epigap.learn.tree"),
+]
+
+
+def add_stand_ins() -> None:
+    for old, name, new in MOVED:
+        sys.modules[old] = stand_in = ModuleType(old)
+        vars(stand_in)["__getattr__"] = partial(_find, name, new)
+
+
+def _find(name: str, module: str, asked: str) -> object:
+    if asked != name:
+        raise AttributeError(asked)
+    return getattr(import_module(module), name)
