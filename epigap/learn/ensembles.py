@@ -1,9 +1,8 @@
 """The members of a fitted ensemble, and the credal set of their predictions."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from fractions import Fraction
 from math import lcm
-from typing import NamedTuple
 
 import numpy as np
 from sklearn import ensemble
@@ -14,20 +13,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .._types import Array, Numbers
 from ..errors import InputError
 from ..sets.hull import Hull
-from ._types import Classes, Labels, Table
-from .refusals import as_input_error
+from ._sklearn import Classes, Labels, Table, as_input_error
 
 FORESTS = ensemble.RandomForestClassifier | ensemble.ExtraTreesClassifier
 RESAMPLED = FORESTS | ensemble.BaggingClassifier
 MOST_VOTES = 200
-
-Predict = Callable[[BaseEstimator, Table], Numbers]  # gives a column for each of a member's classes
-
-
-class Member(NamedTuple):
-    estimator: BaseEstimator
-    X: Table
-    classes: Labels  # the labels of its columns, where the ensemble trained it on codes
 
 
 def credal_set(estimator: BaseEstimator, X: Table, *, classes: Classes | None = None) -> Hull:
@@ -42,17 +32,10 @@ def credal_set(estimator: BaseEstimator, X: Table, *, classes: Classes | None = 
     Hull(5 members, 2 classes, batch (4,))
     """
     if isinstance(estimator, list | tuple):
-        if not estimator:
-            raise InputError("the list of classifiers is empty")
-        members = [_as_member(each, X) for each in estimator]
-        if len({isinstance(member.classes[0], str) for member in members}) > 1:
-            raise InputError("some of the classifiers have words for classes, and some numbers")
-        seen = sorted({name for member in members for name in member.classes})
-        return Hull(stacked(_probabilities, members, len(members), seen, classes))
+        return Hull(_over_list([unwrapped(each, X) for each in estimator], classes))
     estimator, X = unwrapped(estimator, X)
     if isinstance(estimator, ensemble.VotingClassifier):
-        members = list(_voters(estimator, X))
-        return Hull(stacked(_probabilities, members, len(members), estimator.classes_, classes))
+        return Hull(_over_voters(estimator, X, classes))
     if isinstance(estimator, RESAMPLED):
         return Hull(over_resampled(_probabilities, estimator, X, classes))
     raise InputError(
@@ -82,8 +65,25 @@ def classes_of(estimator: BaseEstimator) -> Labels:
     return estimator.classes_
 
 
+def widened(values: Numbers, labels: Labels, classes: Classes | Labels | None) -> Numbers:
+    """Columns that have these labels, put in their places among the classes, if those are given."""
+    if classes is None:
+        return values
+    place = {name: i for i, name in enumerate(classes)}
+    if missing := [name for name in labels if name not in place]:
+        raise InputError(f"classes leaves out {missing[0]}, which the estimator has seen")
+    if len(place) < len(classes):
+        raise InputError("classes lists a class twice")
+    result = np.zeros((len(values), len(place)), float if values.dtype.kind == "f" else int)
+    result[:, [place[name] for name in labels]] = values
+    return result
+
+
 def over_resampled(
-    predict: Predict, estimator: BaseEstimator, X: Table, classes: Classes | None
+    predict: Callable[[BaseEstimator, Table], Numbers],
+    estimator: BaseEstimator,
+    X: Table,
+    classes: Classes | None,
 ) -> Numbers:
     """predict(member, X) for each member of a forest or a bagging ensemble: (rows, M, K)."""
     seen = classes_of(estimator)
@@ -91,41 +91,37 @@ def over_resampled(
         loose = {"dtype": None, "accept_sparse": "csr", "ensure_all_finite": False}
         X = validate_data(estimator, X, reset=False, **loose)
     features = getattr(estimator, "estimators_features_", None)
-    members = (
-        Member(each, X if features is None else X[:, features[i]], _labels(each, seen))
-        for i, each in enumerate(estimator.estimators_)
-    )
-    return stacked(predict, members, len(estimator.estimators_), seen, classes)
+    found = []
+    for i, member in enumerate(estimator.estimators_):
+        values = predict(member, X if features is None else X[:, features[i]])
+        values = widened(values, _labels(member, seen), seen)  # it may have drawn fewer classes
+        found.append(widened(values, seen, classes))
+    return np.stack(found, axis=1)
 
 
-def stacked(
-    predict: Predict,
-    members: Iterable[Member],
-    M: int,
-    seen: Labels | Classes,
-    classes: Classes | None,
-) -> Numbers:
-    """Each member's columns, put in their places among the classes."""
-    if classes is not None and not np.iterable(classes):
-        raise InputError(f"classes must list every label; got {classes!r:.60}")
-    names = list(seen if classes is None else classes)
-    place = {name: i for i, name in enumerate(names)}
-    if missing := [name for name in seen if name not in place]:
-        raise InputError(f"classes leaves out {missing[0]}, which the estimator has seen")
-    if len(place) < len(names):
-        raise InputError("classes lists a class twice")
-    for m, member in enumerate(members):
-        values = predict(member.estimator, member.X)
-        if m == 0:
-            kind = float if values.dtype.kind == "f" else values.dtype
-            result = np.zeros((len(values), M, len(names)), kind)
-        result[:, m, [place[name] for name in member.classes]] = values
-    return result
+def _over_list(members: list[tuple[BaseEstimator, Table]], classes: Classes | None) -> Numbers:
+    seen = {name for member, _ in members for name in classes_of(member)}
+    if not members:
+        raise InputError("the list of classifiers is empty")
+    if len({isinstance(name, str) for name in seen}) > 1:
+        raise InputError("some of the classifiers have words for classes, and some numbers")
+    classes = sorted(seen) if classes is None else classes
+    found = [widened(_probabilities(member, X), member.classes_, classes) for member, X in members]
+    return np.stack(found, axis=1)
 
 
-def _as_member(estimator: BaseEstimator, X: Table) -> Member:
-    classifier, X = unwrapped(estimator, X)
-    return Member(classifier, X, classes_of(classifier))
+def _over_voters(estimator: BaseEstimator, X: Table, classes: Classes | None) -> Numbers:
+    """Weights become repeats, so that the hull's center is the ensemble's prediction."""
+    if estimator.voting != "soft":
+        raise InputError("hard voting has no probabilities: use voting='soft'")
+    kept = [each != "drop" for _, each in estimator.estimators]
+    weights = np.ones(len(kept)) if estimator.weights is None else np.array(estimator.weights)
+    classes = estimator.classes_ if classes is None else classes
+    found = [
+        widened(_probabilities(member, X), _labels(member, estimator.classes_), classes)
+        for member in estimator.estimators_
+    ]
+    return np.stack(found, axis=1).repeat(_repeats(weights[kept]), axis=1)
 
 
 def _labels(member: BaseEstimator, seen: Labels) -> Labels:
@@ -145,16 +141,6 @@ def _probabilities(estimator: BaseEstimator, X: Table) -> Array:
         if hasattr(estimator, "predict_proba"):
             return estimator.predict_proba(X)
         return (estimator.predict(X)[:, None] == estimator.classes_) * 1.0  # as bagging counts it
-
-
-def _voters(estimator: BaseEstimator, X: Table) -> Iterator[Member]:
-    """Weights become repeats, so that the hull's center is the ensemble's prediction."""
-    if estimator.voting != "soft":
-        raise InputError("hard voting has no probabilities: use voting='soft'")
-    kept = [each != "drop" for _, each in estimator.estimators]
-    weights = np.ones(len(kept)) if estimator.weights is None else np.array(estimator.weights)
-    for each, times in zip(estimator.estimators_, _repeats(weights[kept]), strict=True):
-        yield from [Member(each, X, _labels(each, estimator.classes_))] * times
 
 
 def _repeats(weights: Array) -> list[int]:

@@ -16,9 +16,8 @@ from ..diagnosis import diagnose
 from ..errors import InputError
 from ..gap import entropy_gap
 from ..models import Model
-from ._types import Classes, Table
-from .ensembles import RESAMPLED, Member, classes_of, over_resampled, stacked, unwrapped
-from .refusals import as_input_error
+from ._sklearn import Classes, Table, as_input_error
+from .ensembles import RESAMPLED, classes_of, over_resampled, unwrapped, widened
 from .tree import CredalTreeClassifier
 
 WEIGHTED = "the estimator weights its examples, so its votes are not counts"
@@ -40,7 +39,7 @@ def class_counts(estimator: BaseEstimator, X: Table, *, classes: Classes | None 
         member_counts = partial(_counts, bootstrapped=estimator.bootstrap)
         return over_resampled(member_counts, estimator, X, classes)
     seen = classes_of(estimator)
-    return stacked(_counts, [Member(estimator, X, seen)], 1, seen, classes)[:, 0]
+    return widened(_counts(estimator, X), seen, classes)
 
 
 def read_predictions(

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ._types import Classes
+from ._sklearn import Classes
 
 
 def u65_score(y_true: ArrayLike, predicted: ArrayLike, classes: Classes) -> float:

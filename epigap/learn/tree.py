@@ -19,9 +19,8 @@ from ..errors import InputError
 from ..gap import entropy_gap
 from ..models import IDM, Model
 from ..sets.intervals import Intervals, bounds_of
-from ._types import Classes, Labels, Table
-from .growing import Draw, grow
-from .refusals import as_input_error
+from ._sklearn import Classes, Labels, Table, as_input_error
+from .growing import Draw, Grower
 
 DEFAULT = IDM()
 MOST_WEIGHT = 1e12
@@ -30,11 +29,8 @@ MOST_WEIGHT = 1e12
 class CredalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Splits on H*(node) − Σ (Nⱼ/N)·H*(child j), and stops when no split gains anything.
 
-    `model` is any interval model, by default IDM(s=1); a search can tune `model__s` or
-    `model__epsilon`. `ccp_alpha` prunes as it does in scikit-learn's entropy tree. Of equally good
-    splits the first is taken, so fitting is deterministic, unless `max_features` (a number, a
-    share, "sqrt" or "log2") has each node draw its features with `random_state`; it draws again
-    if they gain nothing. K is the number of labels in y, or in `classes` if that lists more.
+    `model` is by default IDM(s=1). Of equally good splits the first is taken, so fitting is
+    deterministic unless `max_features` is set. docs/learning.md describes the other arguments.
 
     >>> tree = CredalTreeClassifier(IDM(s=1)).fit([[0]] * 9 + [[1]] * 3, [0] * 9 + [1, 1, 0])
     >>> tree.predict([[0], [1]]).tolist(), tree.predict_undominated([[0], [1]]).tolist()
@@ -91,18 +87,22 @@ class CredalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         with as_input_error():
             X, labels = validate_data(self, X, y, dtype=float)
             check_classification_targets(labels)
-        classes = _all_classes(labels, self.classes)
+        classes = np.unique(labels if self.classes is None else np.array(list(self.classes)))
+        if left_out := labels[~np.isin(labels, classes)].tolist():
+            raise InputError(
+                f"classes leaves out {left_out[0]!r}, which is in y; "
+                "an ensemble gives its members the labels as 0, 1, …"
+            )
         depth = np.inf if self.max_depth is None else as_count(self.max_depth, "max_depth")
         min_leaf = as_count(self.min_samples_leaf, "min_samples_leaf")
         alpha = as_parameter(self.ccp_alpha, "ccp_alpha")
         model, K = self._model, len(classes)
 
-        codes, weights = np.searchsorted(classes, labels), None
-        if sample_weight is not None:
-            weights = _weights(sample_weight, len(labels), model, K)
-            used = weights > 0
-            X, codes, weights = X[used], codes[used], weights[used]
-        nodes = grow(X, codes, K, model, depth, min_leaf, weights, self._draw())
+        weights = _weights(sample_weight, len(labels), model, K)
+        used = weights > 0
+        codes = np.searchsorted(classes, labels[used])
+        grower = Grower(X[used].T, codes, weights[used], K, model, min_leaf, self._draw())
+        nodes = grower.grow(depth)
         self.nodes_ = nodes.pruned(alpha) if alpha and K > 1 else nodes
         self.classes_, self.model_, self.counts_ = classes, model, nodes.counts
         return self
@@ -184,17 +184,6 @@ def _parameters(model: object) -> dict[str, object]:
     return {name: getattr(model, name) for name in names}
 
 
-def _all_classes(labels: Labels, listed: Classes | None) -> Labels:
-    classes = np.unique(labels if listed is None else np.array(list(listed)))
-    left_out = labels[~np.isin(labels, classes)].tolist()
-    if left_out:
-        raise InputError(
-            f"classes leaves out {left_out[0]!r}, which is in y; "
-            "an ensemble gives its members the labels as 0, 1, …"
-        )
-    return classes
-
-
 def _group_size(max_features: float | str, features: int) -> float:
     if max_features == "sqrt":
         return np.sqrt(features)
@@ -207,7 +196,9 @@ def _group_size(max_features: float | str, features: int) -> float:
     return as_parameter(max_features, "max_features, as a share,", 1e-300, 1) * features
 
 
-def _weights(given: ArrayLike, rows: int, model: Model, K: int) -> Numbers:
+def _weights(given: ArrayLike | None, rows: int, model: Model, K: int) -> Numbers:
+    if given is None:
+        return np.ones(rows, np.int64)
     w = as_numbers(np.asarray(given), "sample_weight", booleans=True).astype(float)
     if w.shape != (rows,):
         raise InputError(f"sample_weight needs one number for each of {rows} rows; got {w.shape}")

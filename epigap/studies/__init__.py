@@ -1,12 +1,10 @@
 """Our experiments on the paper's open questions. None of this is in the paper."""
 
-import sys
-
 from ..errors import require
 
-require("studies", "sklearn", "scipy", "threadpoolctl")
+require("studies", "sklearn")
 
-from ..learn import CredalTreeClassifier, class_counts, evidence, nodes, read_predictions, tree
+from ..learn import CredalTreeClassifier, class_counts, read_predictions
 from .caution import caution_study
 from .datasets import Dataset, load_datasets
 from .error_flags import error_flag_study
@@ -15,11 +13,6 @@ from .noisy_trees import noisy_tree_study
 from .populations import kmer_counts, read_population, word_counts, zipf
 from .statistics import auroc, compare
 from .unseen_classes import unseen_class_study
-
-# Programs and pickles made with epigap 0.1.0 look for these modules here.
-sys.modules.update(
-    {f"{__name__}.evidence": evidence, f"{__name__}.nodes": nodes, f"{__name__}.tree": tree}
-)
 
 __all__ = [
     "CredalTreeClassifier",

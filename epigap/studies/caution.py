@@ -1,7 +1,6 @@
 """Study 4: H* promises a log loss for its maximiser. Is the promise kept, and is the loss low?"""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from itertools import product
 
 import numpy as np
@@ -51,9 +50,19 @@ def caution_study(
     sizes = list(dict.fromkeys(as_count(N, "each size", 2) for N in sizes))
     if not sizes or max(sizes) > MAX_SAMPLE:
         raise InputError(f"sizes must be one or more values of N, from 2 to {MAX_SAMPLE:,}")
-    models = paper_models(s, epsilon)
-    job = partial(_draw, samples=as_count(samples, "samples"), models=models, seed=seed)
-    table = pd.DataFrame(run_jobs(job, product(as_populations(populations).items(), sizes), n_jobs))
+    shares, models = as_populations(populations), paper_models(s, epsilon)
+    samples = as_count(samples, "samples")
+
+    def measure(name: str, N: int) -> list[dict[str, object]]:
+        p, rng = shares[name], np.random.default_rng(seed_of(seed, name, N))
+        found = pd.DataFrame(scores(p, drawn, models) for drawn in draws(p, N, samples, rng))
+        setting, truth = {"population": name, "N": N, "K": len(p)}, float(entropy(p))
+        return [
+            setting | {"method": method} | _summary(*np.transpose(each.tolist()), truth=truth)
+            for method, each in found.items()
+        ]
+
+    table = pd.DataFrame(run_jobs(measure, product(shares, sizes), n_jobs))
     return table.set_index(["population", "N", "method"])
 
 
@@ -83,32 +92,17 @@ def scores(p: Array, drawn: Indices, models: Mapping[str, Model]) -> dict[str, t
     }
 
 
-def _draw(
-    population: tuple[str, Array], N: int, *, samples: int, models: Mapping[str, Model], seed: int
-) -> list[dict[str, object]]:
-    name, p = population
-    rng = np.random.default_rng(seed_of(seed, name, N))
-    found = [scores(p, drawn, models) for drawn in draws(p, N, samples, rng)]
-    truth, rows = entropy(p), []
-    for method in found[0]:
-        promise, loss, s = np.transpose([each[method] for each in found])
-        finite = np.isfinite(loss)
-        excess, regret = pd.Series((loss - promise)[finite]), pd.Series((loss - truth)[finite])
-        rows.append(
-            {
-                "population": name,
-                "N": N,
-                "method": method,
-                "K": len(p),
-                "promise": promise.mean(),
-                "loss": loss.mean(),
-                "infinite": (~finite).mean(),
-                "kept": (loss <= promise + TOLERANCE).mean(),
-                "excess": excess.mean(),
-                "excess error": excess.sem(),
-                "regret": regret.mean(),
-                "regret error": regret.sem(),
-                "s": np.median(s),
-            }
-        )
-    return rows
+def _summary(promise: Array, loss: Array, s: Array, *, truth: float) -> dict[str, float]:
+    finite = np.isfinite(loss)
+    excess, regret = pd.Series((loss - promise)[finite]), pd.Series((loss - truth)[finite])
+    return {
+        "promise": promise.mean(),
+        "loss": loss.mean(),
+        "infinite": (~finite).mean(),
+        "kept": (loss <= promise + TOLERANCE).mean(),
+        "excess": excess.mean(),
+        "excess error": excess.sem(),
+        "regret": regret.mean(),
+        "regret error": regret.sem(),
+        "s": float(np.median(s)),
+    }

@@ -15,7 +15,6 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from .._types import Array, Indices
 from ..errors import InputError, require
-from ..learn.refusals import as_input_error
 from .dataset_file import read_dataset
 
 
@@ -68,14 +67,12 @@ def checked(datasets: Mapping[str, Any]) -> dict[str, Dataset]:
         raise InputError('datasets must map names to pairs, as in {"mine": (X, y)}')
     result = {}
     for name, pair in datasets.items():
-        if not isinstance(pair, Sequence) or len(pair) != 2:
-            raise InputError(f"{name} must be a pair (X, y)")
         try:
-            with as_input_error(f"{name}: "):
-                X, y = check_X_y(*pair, dtype=float)
-                check_classification_targets(y)
-        except TypeError as error:  # sparse features, dates, or labels of mixed types
-            raise InputError(f"{name}: {error}") from None
+            X, y = pair
+            X, y = check_X_y(X, y, dtype=float)
+            check_classification_targets(y)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{name} is not a pair (X, y) that can be used: {error}") from None
         if abs(X).max() > float(np.finfo(np.float32).max):
             raise InputError(f"{name} has a value too large for scikit-learn's trees: rescale it")
         classes, y = np.unique(y, return_inverse=True)

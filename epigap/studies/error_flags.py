@@ -1,7 +1,6 @@
 """Study 1: does the gap flag wrong predictions?"""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
@@ -20,9 +19,9 @@ from ..counts import entropy
 from ..diagnosis import READINGS
 from ..errors import InputError
 from ..gap import entropy_gap, normalized_gap
-from ..learn.evidence import class_counts
+from ..learn import class_counts
 from ..models import Model
-from .additions import as_learners, as_scores, checked_score, fitted_copy
+from .additions import by_name, checked_score, fitted_copy
 from .protocol import Trial, run_jobs, splits, trials, with_noise
 from .statistics import auroc, compare, errors_among_lowest
 
@@ -73,20 +72,6 @@ class ErrorFlags(NamedTuple):
         )
 
 
-@dataclass(frozen=True)
-class Design:
-    """The study's arguments, checked."""
-
-    models: Mapping[str, Model]
-    scores: Mapping[str, Score]
-    learners: Mapping[str, BaseEstimator]
-    folds: int
-    noise: float
-    rare_share: float
-    neighbours: int
-    ccp_alpha: float
-
-
 def error_flag_study(
     datasets: Mapping[str, tuple[ArrayLike, ArrayLike]],
     models: Mapping[str, Model] | None = None,
@@ -113,18 +98,35 @@ def error_flag_study(
     """
     models = as_models(models)
     built_in = [*BASELINES, *(name for model in models for name in _score_names(model))]
-    design = Design(
-        models=models,
-        scores=as_scores(scores, taken=[*built_in, *KEYS, "coverage"]),
-        learners=as_learners(learners, taken=LEARNERS),
-        folds=folds,
-        noise=as_parameter(noise, "noise", high=1),
-        rare_share=as_parameter(rare_share, "rare_share", high=1),
-        neighbours=as_count(neighbours, "neighbours"),
-        ccp_alpha=as_parameter(ccp_alpha, "ccp_alpha"),
-    )
-    jobs = product(trials(datasets, repeats, max_rows, seed), SETTINGS, [design])
-    found = run_jobs(_cross_validate, jobs, n_jobs)
+    scores = by_name(scores, "scores", taken=[*built_in, *KEYS, "coverage"])
+    learners = by_name(learners, "learners", taken=LEARNERS)
+    noise = as_parameter(noise, "noise", high=1)
+    rare_share = as_parameter(rare_share, "rare_share", high=1)
+    neighbours, ccp_alpha = as_count(neighbours, "neighbours"), as_parameter(ccp_alpha, "ccp_alpha")
+
+    def cross_validate(trial: Trial, setting: str) -> Iterator[ErrorFlags]:
+        """Each learner's results, from its test predictions pooled over the folds."""
+        rng = np.random.default_rng(trial.seed)
+        outcomes: dict[str, list[tuple[Numbers, Mask]]] = {}
+        for train, test in list(splits(trial.y, folds, rng)):  # drawn first, so settings share them
+            if setting == "rare class":
+                train = _with_rare_class(trial.y, train, rare_share, rng)
+            if len(train) <= neighbours:
+                raise InputError(f"{trial.name} has too few rows for {neighbours} neighbours")
+            y = with_noise(trial.y[train], trial.K, noise if setting == "noisy" else 0, rng)
+            fitted = _fitted(trial.X[train], y, trial.X[test], ccp_alpha, neighbours, learners)
+            for name, learner, X_test in fitted:
+                counts = class_counts(learner, X_test, classes=range(trial.K))
+                if counts.ndim > 2:
+                    raise InputError(f"the learner {name!r} is an ensemble; use unseen_class_study")
+                guess = np.where(counts.any(1), counts.argmax(1), np.bincount(y).argmax())
+                outcomes.setdefault(name, []).append((counts, guess != trial.y[test]))
+        for name, by_fold in outcomes.items():
+            counts, wrong = map(np.concatenate, zip(*by_fold, strict=True))
+            yield _measure((trial.name, setting, name), counts, wrong, models, scores)
+
+    jobs = product(trials(datasets, repeats, max_rows, seed), SETTINGS)
+    found = run_jobs(cross_validate, jobs, n_jobs)
     stacked = (pd.concat(tables) for tables in zip(*found, strict=True))
     return ErrorFlags(*(t.groupby(level=t.index.names, sort=False).mean() for t in stacked))
 
@@ -158,72 +160,42 @@ def _score_names(model: str) -> list[str]:
     return [f"{model} gap", f"{model} normalised gap", f"{model} H*"]
 
 
-def _cross_validate(trial: Trial, setting: str, design: Design) -> list[ErrorFlags]:
-    """Each learner's results, from its test predictions pooled over the folds."""
-    rng = np.random.default_rng(trial.seed)
-    folds = list(splits(trial.y, design.folds, rng))  # drawn first, so that settings share them
-    outcomes: dict[str, list[tuple[Numbers, Mask]]] = {}
-    for train, test in folds:
-        X, y = _training_data(trial, train, setting, design, rng)
-        for learner, counts in _learners_counts(X, y, trial.X[test], trial.K, design):
-            guess = np.where(counts.any(1), counts.argmax(1), np.bincount(y).argmax())
-            outcomes.setdefault(learner, []).append((counts, guess != trial.y[test]))
-    results = []
-    for learner, by_fold in outcomes.items():
-        counts, wrong = map(np.concatenate, zip(*by_fold, strict=True))
-        results.append(_measure((trial.name, setting, learner), counts, wrong, design))
-    return results
+def _with_rare_class(y: Indices, train: Indices, share: float, rng: np.random.Generator) -> Indices:
+    """The training rows, with only this share of the smallest class."""
+    classes, sizes = np.unique(y, return_counts=True)
+    members = rng.permutation(train[y[train] == classes[sizes.argmin()]])
+    return np.setdiff1d(train, members[max(1, round(share * len(members))) :])
 
 
-def _training_data(
-    trial: Trial, train: Indices, setting: str, design: Design, rng: np.random.Generator
-) -> tuple[Array, Indices]:
-    """The training rows and their labels, as the setting alters them."""
-    if setting == "rare class":
-        sizes = np.bincount(trial.y)
-        smallest = np.where(sizes > 0, sizes, np.inf).argmin()
-        members = rng.permutation(train[trial.y[train] == smallest])
-        kept = max(1, round(design.rare_share * len(members)))
-        train = np.setdiff1d(train, members[kept:])
-    if len(train) <= design.neighbours:
-        raise InputError(
-            f"{trial.name}: {len(train)} training rows are too few "
-            f"for {design.neighbours} neighbours"
-        )
-    noise = design.noise if setting == "noisy" else 0
-    return trial.X[train], with_noise(trial.y[train], trial.K, noise, rng)
-
-
-def _learners_counts(
-    X: Array, y: Indices, X_test: Array, K: int, design: Design
-) -> Iterator[tuple[str, Numbers]]:
-    """Each learner's name, and the counts behind its predictions."""
-    for name, alpha in {"full tree": 0, "pruned tree": design.ccp_alpha}.items():
-        tree = DecisionTreeClassifier(criterion="entropy", ccp_alpha=alpha, random_state=0)
-        yield name, class_counts(tree.fit(X, y), X_test, classes=range(K))
+def _fitted(
+    X: Array, y: Indices, X_test: Array, alpha: float, k: int, added: Mapping[str, BaseEstimator]
+) -> Iterator[tuple[str, BaseEstimator, Array]]:
+    """Each learner's name, the fitted learner, and the test rows as it is to see them."""
+    for name, pruning in {"full tree": 0, "pruned tree": alpha}.items():
+        tree = DecisionTreeClassifier(criterion="entropy", ccp_alpha=pruning, random_state=0)
+        yield name, tree.fit(X, y), X_test
 
     # On a grid of 1/1024, squared distances are exact, and so the same on every processor.
     scaler = StandardScaler().fit(X)
     grid, grid_test = (np.rint(scaler.transform(part) * 1024) for part in (X, X_test))
-    nearest = KNeighborsClassifier(design.neighbours, algorithm="brute").fit(grid, y)
-    yield "k nearest", class_counts(nearest, grid_test, classes=range(K))
+    nearest = KNeighborsClassifier(k, algorithm="brute").fit(grid, y)
+    yield "k nearest", nearest, grid_test
     radius = np.median(nearest.kneighbors()[0][:, -1]) * (1 + 1e-12)
-    ball = RadiusNeighborsClassifier(radius, algorithm="brute").fit(grid, y)
-    yield "radius", class_counts(ball, grid_test, classes=range(K))
+    yield "radius", RadiusNeighborsClassifier(radius, algorithm="brute").fit(grid, y), grid_test
 
-    for name, learner in design.learners.items():
-        try:
-            counts = class_counts(fitted_copy(learner, X, y, seed=0), X_test, classes=range(K))
-        except ValueError as error:
-            raise InputError(f"the learner {name!r}: {error}") from error
-        if counts.ndim > 2:
-            raise InputError(f"the learner {name!r} is an ensemble; use unseen_class_study")
-        yield name, counts
+    for name, learner in added.items():
+        yield name, fitted_copy(learner, X, y, seed=0), X_test
 
 
-def _measure(key: tuple[str, str, str], counts: Numbers, wrong: Mask, design: Design) -> ErrorFlags:
+def _measure(
+    key: tuple[str, str, str],
+    counts: Numbers,
+    wrong: Mask,
+    models: Mapping[str, Model],
+    added: Mapping[str, Score],
+) -> ErrorFlags:
     """The four tables for one data set, setting and learner."""
-    scores = suspicion(counts, design.models, design.scores)
+    scores = suspicion(counts, models, added)
     kept, seen = COVERAGE * len(wrong), counts.any(1)
     areas = {name: auroc(score.to_numpy(), wrong) for name, score in scores.items()}
     risk = {name: errors_among_lowest(score, wrong, kept) / kept for name, score in scores.items()}
@@ -237,7 +209,7 @@ def _measure(key: tuple[str, str, str], counts: Numbers, wrong: Mask, design: De
     return ErrorFlags(
         auroc=pd.DataFrame(areas, index),
         risk=pd.concat({key: by_coverage}, names=KEYS),
-        cells=pd.concat({key: _cells(scores, counts, wrong, design.models)}, names=KEYS),
+        cells=pd.concat({key: _cells(scores, counts, wrong, models)}, names=KEYS),
         overview=pd.DataFrame(overview, index),
     )
 

@@ -1,12 +1,11 @@
 """Study 3: does [H, H*] hold the population's entropy when K is large and N small?"""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
-from itertools import product
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import entr
 
 from .._input.parameters import as_count, as_parameter
 from .._model_checks import as_models
@@ -15,10 +14,7 @@ from ..counts import entropy
 from ..errors import InputError
 from ..gap import entropy_gap
 from ..models import Model
-from ..sets.shannon import entropy_terms
 from .populations import MAX_SAMPLE, as_populations, draws
-from .populations import kmer_counts as kmer_counts  # epigap 0.1.0 had these two here
-from .populations import zipf as zipf
 from .protocol import run_jobs, seed_of
 
 
@@ -29,10 +25,10 @@ def miller_madow(n: Numbers) -> Array:
 
 def chao_shen(n: Numbers) -> Array:
     """Shrink p̂ by the estimated coverage, and weight each class by its chance of being seen."""
-    N = n.sum(-1, keepdims=True)
-    singletons = np.minimum((n == 1).sum(-1, keepdims=True), N - 1)  # all N would leave no coverage
-    p = (1 - singletons / N) * n / N
-    return (entropy_terms(p) / np.where(n > 0, 1 - (1 - p) ** N, 1)).sum(-1)
+    N = n.sum()
+    singletons = min((n == 1).sum(), N - 1)  # all N would leave no coverage
+    p = (1 - singletons / N) * n[n > 0] / N
+    return (entr(p) / (1 - (1 - p) ** N)).sum()
 
 
 def many_classes_study(
@@ -56,48 +52,35 @@ def many_classes_study(
     shares = as_populations(populations)
     if max(map(len, shares.values())) / min(ratios) > MAX_SAMPLE:
         raise InputError(f"a sample is limited to N = {MAX_SAMPLE:,}: raise the smallest ratio")
-    models = as_models(models)
-    job = partial(_draw, samples=as_count(samples, "samples"), models=models, seed=seed)
-    cases = [
-        (named, ratio) for named, ratio in product(shares.items(), ratios) if ratio <= len(named[1])
-    ]
+    cases = [(name, float(r)) for name, p in shares.items() for r in ratios if r <= len(p)]
     if not cases:
         raise InputError("every ratio is above K, which leaves less than one observation")
-    table = pd.DataFrame(run_jobs(job, cases, n_jobs))
-    return table.set_index(["population", "K/N", "method"])
+    models, samples = as_models(models), as_count(samples, "samples")
 
-
-def _draw(
-    population: tuple[str, Array],
-    ratio: float,
-    *,
-    samples: int,
-    models: Mapping[str, Model],
-    seed: int,
-) -> list[dict[str, object]]:
-    name, p = population
-    rng = np.random.default_rng(seed_of(seed, name, float(ratio)))
-    K, truth = len(p), entropy(p)
-    N = round(K / ratio)
-    found = []
-    for drawn in draws(p, N, samples, rng):
-        n = np.bincount(drawn, minlength=K)
-        H = entropy(n)
-        ends = {label: H + entropy_gap(n, model) for label, model in models.items()}
-        rivals = {"Miller-Madow": miller_madow(n), "Chao-Shen": chao_shen(n), "log K": np.log(K)}
-        found.append(ends | rivals | {"H": H})
-    table = pd.DataFrame(found)
-    return [
-        {
+    def measure(name: str, ratio: float) -> list[pd.DataFrame]:
+        p, rng = shares[name], np.random.default_rng(seed_of(seed, name, ratio))
+        K, N, truth = len(p), round(len(p) / ratio), entropy(p)
+        counts = (np.bincount(drawn, minlength=K) for drawn in draws(p, N, samples, rng))
+        ends = pd.DataFrame(_upper_ends(n, models) for n in counts)
+        error = ends - truth
+        covers = (error >= -TOLERANCE).mul(error["H"] <= TOLERANCE, axis=0)
+        columns = {
             "population": name,
-            "K/N": float(ratio),
-            "method": method,
+            "K/N": ratio,
             "K": K,
             "N": N,
-            "width": (end - table["H"]).mean(),
-            "covers": ((table["H"] - TOLERANCE <= truth) & (truth <= end + TOLERANCE)).mean(),
-            "bias": (end - truth).mean(),
-            "rmse": np.sqrt(((end - truth) ** 2).mean()),
+            "width": ends.sub(ends["H"], axis=0).mean(),
+            "covers": covers.mean(),
+            "bias": error.mean(),
+            "rmse": np.sqrt((error**2).mean()),
         }
-        for method, end in table.items()
-    ]
+        return [pd.DataFrame(columns).reset_index(names="method")]
+
+    return pd.concat(run_jobs(measure, cases, n_jobs)).set_index(["population", "K/N", "method"])
+
+
+def _upper_ends(n: Numbers, models: Mapping[str, Model]) -> dict[str, Array | float]:
+    H = entropy(n)
+    ends = {name: H + entropy_gap(n, model) for name, model in models.items()}
+    rivals = {"Miller-Madow": miller_madow(n), "Chao-Shen": chao_shen(n), "log K": np.log(len(n))}
+    return ends | rivals | {"H": H}

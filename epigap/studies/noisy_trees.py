@@ -1,7 +1,7 @@
 """Study 2: does caution make better trees under label noise?"""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
@@ -10,9 +10,10 @@ from numpy.typing import ArrayLike
 from sklearn.tree import DecisionTreeClassifier
 
 from .._input.parameters import as_parameter
+from .._model_checks import as_models
 from .._types import Array, Indices
 from ..errors import InputError
-from ..learn.growing import grow
+from ..learn.growing import Grower
 from ..learn.nodes import Nodes
 from ..models import ANPIM, IDM, Model
 from .protocol import Trial, run_jobs, splits, trials, with_noise
@@ -44,13 +45,28 @@ def noisy_tree_study(
         raise InputError("noise, alphas and s_values each need at least one value")
     rates = [as_parameter(rate, "noise", high=1) for rate in noise]
     alphas = [as_parameter(alpha, "each alpha") for alpha in alphas]
-    models = {"IDM": IDM(1), "A-NPI-M": ANPIM()} if models is None else models
-    if not isinstance(models, Mapping) or not all(map(callable, models.values())):
-        raise InputError('models must map names to models, as in {"mine": IDM(s=2)}')
+    models = {"IDM": IDM(1), "A-NPI-M": ANPIM()} if models is None else as_models(models)
     methods = _methods(models, alphas, s_values)
 
-    job = partial(_repeat, methods=methods, folds=folds, inner_folds=inner_folds)
-    rows = run_jobs(job, product(trials(datasets, repeats, max_rows, seed), rates), n_jobs)
+    def cross_validate(trial: Trial, rate: float) -> list[tuple[str, float, str, float, int]]:
+        rng = np.random.default_rng(trial.seed)
+        X = trial.X.astype(np.float32).astype(float)  # as scikit-learn's trees see it
+        rows = []
+        for train, test in list(splits(trial.y, folds, rng)):  # drawn first, so rates share them
+            y = with_noise(trial.y[train], trial.K, rate, rng)
+            inner = [
+                Fold(X[train[fit]], y[fit], X[train[held]], y[held], trial.K)
+                for fit, held in splits(y, inner_folds, rng)
+            ]
+            outer = Fold(X[train], y, X[test], trial.y[test], trial.K)
+            for method, choices in methods.items():
+                best = _tuned(choices, inner)
+                accuracy, leaves = outer.hits(*best) / len(test), outer.tree(*best).leaf_depths()
+                rows.append((trial.name, rate, method, accuracy, len(leaves)))
+        return rows
+
+    jobs = product(trials(datasets, repeats, max_rows, seed), rates)
+    rows = run_jobs(cross_validate, jobs, n_jobs)
     table = pd.DataFrame(rows, columns=["dataset", "noise", "method", "accuracy", "leaves"])
     return table.groupby(["dataset", "noise", "method"], sort=False).mean()
 
@@ -69,57 +85,38 @@ def _methods(
     return methods
 
 
-def _repeat(
-    trial: Trial, rate: float, *, methods: Mapping[str, list[Choice]], folds: int, inner_folds: int
-) -> list[tuple[str, float, str, float, int]]:
-    name, X, truth, K, seed = trial
-    rng = np.random.default_rng(seed)
-    X = X.astype(np.float32).astype(float)  # scikit-learn's trees see float32, so ours do too
-    rows = []
-    for train, test in list(splits(truth, folds, rng)):  # drawn first: rates share their folds
-        y = with_noise(truth[train], K, rate, rng)
-        tune = _tuner(X[train], y, K, inner_folds, rng)
-        fit = _fitter(X[train], y, K)
-        for method, choices in methods.items():
-            tree = fit(*tune(choices))
-            accuracy = _hits(tree, X[test], truth[test]) / len(test)
-            rows.append((name, rate, method, accuracy, len(tree.leaf_depths())))
-    return rows
+@dataclass
+class Fold:
+    """Rows to train on and rows to test on. Each model's tree is grown only once."""
+
+    X: Array
+    y: Indices
+    X_test: Array
+    y_test: Indices
+    K: int
+    grown: dict[int, Nodes] = field(default_factory=dict)  # by id: a model need not be hashable
+
+    def hits(self, model: Model | None, alpha: float) -> int:
+        tree = self.tree(model, alpha)
+        return int((tree.counts[tree.leaves(self.X_test)].argmax(1) == self.y_test).sum())
+
+    def tree(self, model: Model | None, alpha: float) -> Nodes:
+        if id(model) not in self.grown:
+            self.grown[id(model)] = _grow(self.X, self.y, self.K, model)
+        tree = self.grown[id(model)]
+        return tree.pruned(alpha) if alpha else tree
 
 
-def _tuner(
-    X: Array, y: Indices, K: int, folds: int, rng: np.random.Generator
-) -> Callable[[list[Choice]], Choice]:
-    """tune(choices), which gives the first with the most hits in cross-validation on these rows."""
-    parts = [(_fitter(X[train], y[train], K), test) for train, test in splits(y, folds, rng)]
-
-    def hits(choice: Choice) -> int:
-        return sum(_hits(fit(*choice), X[test], y[test]) for fit, test in parts)
-
-    return lambda choices: max(choices, key=hits)
+def _tuned(choices: list[Choice], folds: list[Fold]) -> Choice:
+    """The first choice that has the most hits."""
+    return max(choices, key=lambda choice: sum(fold.hits(*choice) for fold in folds))
 
 
-def _fitter(X: Array, y: Indices, K: int) -> Callable[[Model | None, float], Nodes]:
-    """fit(model, alpha), which grows each model's tree only once."""
-
-    trees: dict[int, Nodes] = {}  # by identity, since a user's model need not be hashable
-
-    def fit(model: Model | None, alpha: float) -> Nodes:
-        if id(model) not in trees:
-            trees[id(model)] = grown(model)
-        return trees[id(model)].pruned(alpha) if alpha else trees[id(model)]
-
-    def grown(model: Model | None) -> Nodes:
-        if model is not None:
-            return grow(X, y, K, model, np.inf, 1)
-        cart = DecisionTreeClassifier(criterion="entropy", random_state=0).fit(X, y)
-        t = cart.tree_
-        counts = np.zeros((t.node_count, K), int)
-        counts[:, cart.classes_] = np.rint(t.value[:, 0] * t.n_node_samples[:, None])
-        return Nodes(t.children_left, t.children_right, t.feature, t.threshold, counts)
-
-    return fit
-
-
-def _hits(tree: Nodes, X: Array, y: Indices) -> int:
-    return int((tree.counts[tree.leaves(X)].argmax(1) == y).sum())
+def _grow(X: Array, y: Indices, K: int, model: Model | None) -> Nodes:
+    if model is not None:
+        return Grower(X.T, y, np.ones_like(y), K, model).grow()
+    cart = DecisionTreeClassifier(criterion="entropy", random_state=0).fit(X, y)
+    t = cart.tree_
+    counts = np.zeros((t.node_count, K), int)
+    counts[:, cart.classes_] = np.rint(t.value[:, 0] * t.n_node_samples[:, None])
+    return Nodes(t.children_left, t.children_right, t.feature, t.threshold, counts)

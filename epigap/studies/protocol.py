@@ -1,6 +1,5 @@
 """What the experiments share: seeds, folds, label noise and the parallel loop."""
 
-import multiprocessing
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeVar
@@ -11,16 +10,12 @@ from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from .._input.parameters import as_count, as_parameter
+from .._input.parameters import as_count
 from .._types import Array, Indices
 from ..errors import InputError
 from .datasets import checked
 
 T = TypeVar("T")
-
-
-class Progress(tqdm):  # type: ignore[misc]
-    monitor_interval = 0  # or tqdm would leave a thread running
 
 
 class Trial(NamedTuple):
@@ -63,7 +58,7 @@ def splits(y: Indices, folds: int, rng: np.random.Generator) -> Iterator[tuple[I
 
 def with_noise(y: Indices, K: int, rate: float, rng: np.random.Generator) -> Indices:
     """A copy in which this share of the labels is changed, each to a random other class."""
-    chosen = rng.permutation(len(y))[: round(as_parameter(rate, "noise", high=1) * len(y))]
+    chosen = rng.permutation(len(y))[: round(rate * len(y))]
     noisy = y.copy()
     noisy[chosen] = (y[chosen] + rng.integers(1, K, len(chosen))) % K
     return noisy
@@ -72,19 +67,15 @@ def with_noise(y: Indices, K: int, rate: float, rng: np.random.Generator) -> Ind
 def run_jobs(
     job: Callable[..., Iterable[T]], arguments: Iterable[Iterable[object]], n_jobs: int
 ) -> list[T]:
-    """job(*each) for each tuple of arguments, with the lists that they return joined in order."""
+    """job(*each) for each tuple of arguments, with all that they give joined in one list."""
     if n_jobs == 0:
         raise InputError("n_jobs must be a number of processes, or -1 for one on each core; got 0")
     calls = [joblib.delayed(_on_one_thread)(job, *each) for each in arguments]
-    start_method = multiprocessing.get_start_method(allow_none=True)
-    try:
-        results = joblib.Parallel(n_jobs, return_as="generator")(calls)
-        done = Progress(results, total=len(calls), unit="job", mininterval=1)
-        return [row for rows in done for row in rows]
-    finally:  # joblib and tqdm both settle it, after which the caller could not choose
-        multiprocessing.set_start_method(start_method, force=True)
+    results = joblib.Parallel(n_jobs, return_as="generator")(calls)
+    progress = tqdm(results, total=len(calls), unit="job", mininterval=1)
+    return [row for rows in progress for row in rows]
 
 
-def _on_one_thread(job: Callable[..., T], *arguments: object) -> T:
+def _on_one_thread(job: Callable[..., Iterable[T]], *arguments: object) -> list[T]:
     with threadpool_limits(1):  # threads would break ties among neighbours in their own order
-        return job(*arguments)
+        return list(job(*arguments))

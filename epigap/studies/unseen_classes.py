@@ -1,23 +1,7 @@
-"""Does the gap of an ensemble know a class that the ensemble never saw?
-
-The design, fixed before the full run:
-
-- Each class of each data set is held out in turn, within a stratified cross-validation.
-- Two tasks use the same test predictions, pooled over the folds: to tell rows of the new class from
-  the rest, and among the rest, to tell wrong predictions from right ones.
-- The metric is AUROC, with higher scores taken as more suspect. It is averaged over the held-out
-  classes and the repeats, so that each data set counts once.
-- For each task and learner, the four credal scores are tested against the three baselines, with
-  Holm's correction over those twelve pairs. A score wins if it beats all three at p < 0.05.
-- Two explanations are measured: one-hot members make H* the log of the number of classes voted for,
-  and log K − H caps the gap. The soft forest is there to remove the first and leave the second.
-
-`growth`, which scores the first few members alone, was added after seeing results.
-"""
+"""Study 5: does the gap of an ensemble know a class that the ensemble never saw?"""
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from itertools import product
 from math import ceil
 from typing import NamedTuple, TypeAlias
@@ -36,7 +20,7 @@ from .._input.parameters import as_count
 from .._types import Array, Indices
 from ..errors import InputError
 from ..learn import credal_set
-from .additions import as_learners, as_scores, checked_score, fitted_copy
+from .additions import by_name, checked_score, fitted_copy
 from .protocol import Trial, run_jobs, seed_of, splits, trials
 from .statistics import auroc, compare
 
@@ -66,21 +50,6 @@ class UnseenClasses(NamedTuple):
         return compare(table, list(product(table.columns.drop(list(BASELINES)), BASELINES)))
 
 
-@dataclass(frozen=True)
-class Design:
-    """The study's arguments, checked."""
-
-    scores: Mapping[str, Score]
-    learners: Mapping[str, Ensemble]
-    trees: int
-    networks: int
-    folds: int
-
-    @property
-    def score_names(self) -> list[str]:
-        return [*SCORES, *self.scores, *BASELINES]
-
-
 def unseen_class_study(
     datasets: Mapping[str, tuple[ArrayLike, ArrayLike]],
     *,
@@ -104,23 +73,42 @@ def unseen_class_study(
     `members` have shape (rows, members, K), and returns a number for each row, higher if it is more
     suspect. A learner is a scikit-learn ensemble or a list of classifiers; the study fits copies.
     """
-    design = Design(
-        scores=as_scores(scores, taken=[*SCORES, *BASELINES, *FACTS, *RUN, "task", "members"]),
-        learners=as_learners(learners, taken=LEARNERS),
-        trees=as_count(trees, "trees", 2),
-        networks=as_count(networks, "networks", 2),
-        folds=folds,
-    )
-    most = as_count(held_out, "held_out", 0) or None
+    scores = by_name(scores, "scores", taken=[*SCORES, *BASELINES, *FACTS, *RUN, "task", "members"])
+    learners = by_name(learners, "learners", taken=LEARNERS)
+    trees, networks = as_count(trees, "trees", 2), as_count(networks, "networks", 2)
+    names = [*SCORES, *scores, *BASELINES]
+
+    def cross_validate(trial: Trial, new: int, repeat: int) -> list[list[pd.DataFrame]]:
+        """The study's `rows` and `growth`, with the class `new` kept out of training."""
+        X, y, rng = trial.X, trial.y, np.random.default_rng([*trial.seed, 1 + new])
+        by_fold: dict[tuple[str, int], list[pd.DataFrame]] = {}
+        for train, test in splits(y, folds, np.random.default_rng(trial.seed)):
+            train, state = train[y[train] != new], int(rng.integers(2**31))
+            known = np.unique(y[train])
+            for name, hull in _hulls(X[train], y[train], X[test], trees, networks, learners, state):
+                M = hull.members.shape[1]
+                for members in [*(m for m in FEWER if m < M), M]:
+                    found = _describe(Hull(hull.members[:, :members]), known, y[test], scores)
+                    by_fold.setdefault((name, members), []).append(found)
+
+        whole, growth = {}, []
+        for (name, members), tables in by_fold.items():
+            rows = pd.concat(tables)
+            whole[name, trial.name, new, repeat] = rows  # the last one has all the members
+            areas = {score: auroc(rows[score].to_numpy(), rows.new.to_numpy()) for score in names}
+            key = {"learner": name, "dataset": trial.name, "members": members}
+            growth.append(key | areas | {"H* = log K": rows["H* = log K"].mean()})
+        return [[pd.concat(whole, names=RUN).reset_index(RUN), pd.DataFrame(growth)]]
+
     jobs = [
-        (trial, new, i % repeats, design)
+        (trial, new, i % repeats)
         for i, trial in enumerate(trials(datasets, repeats, max_rows, seed))
-        for new in _classes_to_hold_out(trial, most, seed)
+        for new in _classes_to_hold_out(trial, as_count(held_out, "held_out", 0) or None, seed)
     ]
-    found = run_jobs(_cross_validate, jobs, n_jobs)
+    found = run_jobs(cross_validate, jobs, n_jobs)
     rows, growth = (pd.concat(tables, ignore_index=True) for tables in zip(*found, strict=True))
     growth = growth.groupby(["learner", "dataset", "members"], sort=False).mean()
-    return UnseenClasses(rows, aurocs(rows, design.score_names), growth)
+    return UnseenClasses(rows, aurocs(rows, names), growth)
 
 
 def suspicion(hull: Hull) -> pd.DataFrame:
@@ -162,46 +150,12 @@ def _classes_to_hold_out(trial: Trial, most: int | None, seed: int) -> list[int]
     """Only a class of two rows or more is in every fold's training part."""
     usable = np.flatnonzero(np.bincount(trial.y) >= 2)
     if len(usable) < 3:
-        need = "the study needs three, one to hold out and two to learn"
-        if trial.K < 3:
-            raise InputError(f"{trial.name} has only two classes: {need}")
         raise InputError(
             f"{trial.name}: in the {len(trial.y)} rows used (see max_rows), only {len(usable)} "
-            f"of its {trial.K} classes came up twice or more; {need}"
+            "classes come up twice or more; the study needs one to hold out and two to learn"
         )
     rng = np.random.default_rng(seed_of(seed, trial.name, "held out"))
     return sorted(rng.permutation(usable)[:most].tolist())
-
-
-def _cross_validate(
-    trial: Trial, new: int, repeat: int, design: Design
-) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
-    """The study's `rows` and `growth`, with the class `new` kept out of training."""
-    whole, growth = {}, []
-    for (learner, members), rows in _predictions(trial, new, design).items():
-        whole[learner, trial.name, new, repeat] = rows  # the last to be written has all the members
-        is_new = rows["new"].to_numpy()
-        areas = {score: auroc(rows[score].to_numpy(), is_new) for score in design.score_names}
-        key = {"learner": learner, "dataset": trial.name, "members": members}
-        growth.append(key | areas | {"H* = log K": rows["H* = log K"].mean()})
-    return [(pd.concat(whole, names=RUN).reset_index(RUN), pd.DataFrame(growth))]
-
-
-def _predictions(trial: Trial, new: int, design: Design) -> dict[tuple[str, int], pd.DataFrame]:
-    """Each test prediction's scores, pooled over the folds, by learner and number of members."""
-    _, X, y, _, seed = trial
-    folds = splits(y, design.folds, np.random.default_rng(seed))  # the same for every `new`
-    rng = np.random.default_rng([*seed, 1 + new])
-    by_fold: dict[tuple[str, int], list[pd.DataFrame]] = {}
-    for train, test in folds:
-        train = train[y[train] != new]
-        known = np.unique(y[train])
-        for learner, hull in _learners_hulls(X[train], y[train], X[test], design, rng):
-            M = hull.members.shape[1]
-            for members in [*(m for m in FEWER if m < M), M]:
-                found = _describe(Hull(hull.members[:, :members]), known, y[test], design.scores)
-                by_fold.setdefault((learner, members), []).append(found)
-    return {key: pd.concat(tables) for key, tables in by_fold.items()}
 
 
 def _describe(
@@ -222,31 +176,30 @@ def _describe(
     return pd.DataFrame(facts).join(scores)
 
 
-def _learners_hulls(
-    X: Array, y: Indices, X_test: Array, design: Design, rng: np.random.Generator
+def _hulls(
+    X: Array,
+    y: Indices,
+    X_test: Array,
+    trees: int,
+    networks: int,
+    added: Mapping[str, Ensemble],
+    state: int,
 ) -> Iterator[tuple[str, Hull]]:
     """Each learner's name, and the hulls of its members' predictions."""
-    state = int(rng.integers(2**31))
     for name, leaf in {"forest": 1, "soft forest": SOFT_LEAF}.items():
-        forest = RandomForestClassifier(design.trees, min_samples_leaf=leaf, random_state=state)
+        forest = RandomForestClassifier(trees, min_samples_leaf=leaf, random_state=state)
         yield name, credal_set(forest.fit(X, y), X_test)
 
     scaler = StandardScaler().fit(X)
-    networks = [_network(scaler.transform(X), y, state + 1 + m) for m in range(design.networks)]
-    yield "networks", credal_set(networks, scaler.transform(X_test))
+    members = [_network(scaler.transform(X), y, state + 1 + m) for m in range(networks)]
+    yield "networks", credal_set(members, scaler.transform(X_test))
 
-    for name, learner in design.learners.items():
-        try:
-            hull = credal_set(_fitted_ensemble(learner, X, y, state), X_test)
-        except ValueError as error:
-            raise InputError(f"the learner {name!r}: {error}") from error
-        yield name, hull
-
-
-def _fitted_ensemble(learner: Ensemble, X: Array, y: Indices, state: int) -> Ensemble:
-    if isinstance(learner, list | tuple):
-        return [fitted_copy(member, X, y, state + m) for m, member in enumerate(learner)]
-    return fitted_copy(learner, X, y, state)
+    for name, learner in added.items():
+        if isinstance(learner, list | tuple):
+            fitted = [fitted_copy(member, X, y, state + m) for m, member in enumerate(learner)]
+        else:
+            fitted = fitted_copy(learner, X, y, state)
+        yield name, credal_set(fitted, X_test)
 
 
 def _network(X: Array, y: Indices, state: int) -> MLPClassifier:
@@ -262,10 +215,6 @@ def _network(X: Array, y: Indices, state: int) -> MLPClassifier:
     )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
+        # scikit-learn turns Ctrl-C into this warning, and would keep half a network.
         warnings.filterwarnings("error", "Training interrupted")
-        try:
-            return network.fit(X, y)
-        except UserWarning as warning:  # scikit-learn catches Ctrl-C, and would keep half a network
-            if isinstance(warning.__context__, KeyboardInterrupt):
-                raise KeyboardInterrupt from None
-            raise
+        return network.fit(X, y)

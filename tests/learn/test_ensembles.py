@@ -109,8 +109,8 @@ def test_members_with_labels_of_their_own():
     frozen = [(name, FrozenEstimator(clone(each).fit(X, y))) for name, each in VOTERS[::2]]
     vote = ensemble.VotingClassifier(frozen, voting="soft").fit(X, y)
     assert credal_set(vote, X).center == approx(vote.predict_proba(X))
-    with pytest.raises(eg.InputError, match="list every label"):
-        credal_set(vote, X, classes=5)
+    with pytest.raises(eg.InputError, match="leaves out m"):
+        credal_set(vote, X, classes=["a", "z"])
     bag = ensemble.BaggingClassifier(CredalTreeClassifier(classes=range(4)), 2).fit(X, y)
     with pytest.raises(eg.InputError, match="without classes="):
         credal_set(bag, X)

@@ -1,5 +1,7 @@
 """A user's copy of a built-in score or learner must get the built-in one's numbers."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 from pandas.testing import assert_frame_equal
@@ -9,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
 import epigap as eg
-from epigap.studies import error_flag_study, unseen_class_study
+from epigap.studies import error_flag_study, noisy_tree_study, unseen_class_study
 
 DATA = {"iris": load_iris(return_X_y=True)}
 
@@ -55,10 +57,8 @@ def test_study_5_treats_additions_as_its_own():
     [
         ({"scores": [eg.entropy]}, "by name"),
         ({"scores": {"H": eg.entropy}}, "already uses the name 'H'"),
-        ({"scores": {"mine": 1}}, "must be a function"),
-        ({"scores": {"mine": lambda _: 1.0}}, "'mine' must return one number for each"),
-        ({"learners": {"mine": DecisionTreeClassifier}}, "'mine': expected a scikit-learn"),
-        ({"learners": {"mine": LogisticRegression(max_iter=999)}}, "'mine': LogisticRegression"),
+        ({"scores": {"mine": lambda _: 1.0}}, "'mine' must return one number"),
+        ({"learners": {"mine": LogisticRegression(max_iter=999)}}, "LogisticRegression has no"),
     ],
 )
 def test_a_bad_addition_is_named(study, added, cause):
@@ -71,3 +71,22 @@ def test_study_1_refuses_nan_and_ensembles():
         error_flags(scores={"mine": lambda counts: np.full(len(counts), np.nan)})
     with pytest.raises(eg.InputError, match="is an ensemble"):
         error_flags(learners={"mine": RandomForestClassifier(2)})
+
+
+@dataclass
+class Mine:  # not hashable
+    s: float
+
+    def __call__(self, counts):
+        return eg.IDM(self.s)(counts)
+
+
+def test_study_2_treats_a_model_as_its_own():
+    models = {"ours": eg.IDM(2), "mine": Mine(2)}
+    table = noisy_tree_study(DATA, models=models, noise=[0.2], folds=2, s_values=[1])
+    rows = table.loc["iris", 0.2]
+    assert rows.loc["mine"].equals(rows.loc["ours"])
+    assert rows.loc["mine, pruned"].equals(rows.loc["ours, pruned"])
+    assert rows.leaves["mine"] < rows.leaves["CART"]
+    with pytest.raises(eg.InputError, match="name of one"):
+        noisy_tree_study(DATA, models={"CART": Mine(2)})

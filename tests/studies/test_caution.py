@@ -2,8 +2,8 @@
 
 from importlib.resources import files
 
+import nbformat
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,7 +13,7 @@ import epigap as eg
 from epigap.studies import caution_study, read_population, word_counts, zipf
 from epigap.studies.caution import CHOSEN, FLOORED, scores
 from epigap.studies.populations import draws
-from tests.helpers import ROOT, python
+from tests.helpers import ROOT
 
 
 @given(st.lists(st.integers(0, 9), min_size=2, max_size=12).filter(any), st.integers(2, 30))
@@ -63,16 +63,6 @@ def test_a_method_that_is_always_infinite_has_no_regret():
     row = study.loc["flat", 3, "Good-Turing, simple"]
     assert (row.infinite, row.loss, row.kept) == (1, np.inf, 0)
     assert np.isnan(row.regret)
-
-
-def test_the_seed_changes_the_numbers_and_n_jobs_does_not():
-    def study(**run):
-        return caution_study({"z": zipf(50, 1)}, sizes=[10, 40, 10], samples=3, **run)
-
-    once = study(seed=1)
-    assert once.index.is_unique
-    pd.testing.assert_frame_equal(once, study(seed=1, n_jobs=2), check_exact=True)
-    assert not once.equals(study(seed=2))
 
 
 @pytest.mark.parametrize(
@@ -125,14 +115,13 @@ def test_a_population_read_with_k_has_k_classes(tmp_path, capsys):
             read_population(file, k=k)
 
 
-def test_the_notebook_on_a_users_file(tmp_path):
-    (tmp_path / "mine.csv").write_text("word,times\ncat,25\nCat,5\nemu,0\n", encoding="utf-8")
-    given = {"file": "mine.csv", "class_column": "word", "count_column": "times", "sizes": "5"}
-    given["read_options"] = '{"exact_labels": true}'
-    options = [word for pair in given.items() for word in ("-p", *pair)]
-    command = "-m", "epigap", "run", "caution", *options, "--out", "out"
-    result = python(*command, cwd=tmp_path, PYTHONPATH=ROOT)
-    assert result.returncode == 0, result.stderr
-    found = pd.read_csv(tmp_path / "out/tables/study.csv")
-    expected = caution_study({"yours": [25, 5, 0]}, sizes=[5], samples=8)
-    assert found.loss.to_numpy() == pytest.approx(expected.loss.to_numpy())
+@pytest.mark.parametrize("name", ["caution", "many_classes"])
+def test_a_notebook_takes_a_users_file_for_its_population(name, tmp_path):
+    (file := tmp_path / "mine.csv").write_text("word,times\ncat,25\nCat,5\nemu,0\n")
+    cells = nbformat.read(ROOT / f"notebooks/studies/{name}.ipynb", 4).cells
+    parameters, imports, *rest = (cell.source for cell in cells if cell.cell_type == "code")
+    exec(f"{parameters}\n{imports}", namespace := {})
+    namespace |= {"file": str(file), "class_column": "word", "count_column": "times"}
+    namespace |= {"read_options": {"exact_labels": True}, "show_table": lambda *_, **__: None}
+    exec(next(source for source in rest if source.startswith("if file:")), namespace)
+    assert namespace["populations"]["yours"].tolist() == [25, 5, 0]

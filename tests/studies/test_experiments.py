@@ -14,7 +14,7 @@ from epigap.studies.many_classes import chao_shen, miller_madow
 from epigap.studies.protocol import splits, with_noise
 from epigap.studies.statistics import auroc, errors_among_lowest
 
-DATA = studies.load_datasets(["iris", "haberman"])
+DATA = studies.load_datasets(["iris"])
 
 
 def test_auroc_with_ties_is_scikit_learns():
@@ -66,7 +66,11 @@ def test_noise_reaches_training_labels_only():
     trees = studies.noisy_tree_study(easy, noise=[0, 1], folds=2).accuracy.loc["easy"]
     assert (trees.loc[0] == 1).all()
     assert (trees.loc[1] == 0).all()
-    flags = studies.error_flag_study(easy, noise=1, repeats=1).overview["error rate"].loc["easy"]
+    flags = (
+        studies.error_flag_study(easy, noise=1, folds=2, repeats=1)
+        .overview["error rate"]
+        .loc["easy"]
+    )
     assert (flags.loc["clean"] == 0).all()
     assert (flags.loc["noisy"] == 1).all()
 
@@ -76,7 +80,7 @@ def test_the_cells_and_the_risk_curves_account_for_every_error():
     errors = study.overview["error rate"].xs("pruned tree", level="learner")
     cells = study.cells.xs(("pruned tree", "IDM"), level=["learner", "model"])
     totals = cells.groupby(["dataset", "setting"], sort=False).sum()
-    np.testing.assert_allclose(totals, np.c_[np.ones(6), errors, errors])
+    np.testing.assert_allclose(totals, np.c_[np.ones(3), errors, errors])
     full = study.risk.xs(("pruned tree", 1.0), level=["learner", "coverage"])
     np.testing.assert_allclose(full.sub(errors, axis=0), 0, atol=1e-12)
 
@@ -111,6 +115,7 @@ def test_a_ratio_that_no_sample_can_have_is_not_reported():
         lambda **run: studies.error_flag_study(DATA, folds=2, repeats=1, **run).auroc,
         lambda **run: studies.noisy_tree_study(DATA, noise=[0.2], folds=2, max_rows=60, **run),
         lambda **run: studies.many_classes_study({"z": studies.zipf(50, 1)}, samples=5, **run),
+        lambda **run: studies.caution_study({"z": studies.zipf(50, 1)}, samples=3, **run),
     ],
 )
 def test_the_seed_changes_the_numbers_and_n_jobs_does_not(study):

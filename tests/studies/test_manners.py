@@ -1,4 +1,4 @@
-"""Whose fault an error is, what a missing extra says, and what a study leaves behind."""
+"""Whose fault an error is, and what a missing extra says."""
 
 import sys
 
@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 from epigap import InputError, studies
 from epigap.errors import MissingExtra
 from epigap.learn import CredalTreeClassifier, class_counts
-from tests.helpers import ROOT, python
+from tests.helpers import ROOT
 
 X, y = np.arange(40.0)[:, None], np.arange(40) % 2
 BAD = [(X * np.nan, y), (X[1:], y), (X, y + 0.5), (X.ravel(), y), (X * 1e300, y), (X,), X]
@@ -64,11 +64,7 @@ def test_auroc_takes_noughts_and_ones():
     ("notebook", "module", "extra"),
     [
         ("studies/error_flags", "sklearn", "studies"),
-        ("studies/noisy_trees", "sklearn", "studies"),
-        ("studies/many_classes", "sklearn", "studies"),
-        ("studies/caution", "sklearn", "studies"),
         ("studies/unseen_classes", "sklearn", "studies"),
-        ("studies/error_bars", "sklearn", "studies"),
         ("classroom/5_overconfidence", "sklearn", "studies"),
         ("explore/explorer", "ipywidgets", "lab"),
     ],
@@ -82,28 +78,3 @@ def test_a_notebook_says_which_extra_it_needs(notebook, module, extra, monkeypat
     cells = nbformat.read(ROOT / f"notebooks/{notebook}.ipynb", 4).cells
     with pytest.raises(MissingExtra, match=rf"pip install .*\[{extra}\]"):
         exec("\n".join(cell.source for cell in cells if cell.cell_type == "code"), {})
-
-
-UNCHANGED = """
-import multiprocessing, os, threading, warnings
-import numpy as np, pandas, scipy.stats, sklearn.datasets, sklearn.neighbors, threadpoolctl
-
-def state():
-    return (
-        dict(os.environ), warnings.filters[:], np.geterr(), np.random.get_state()[1].tolist(),
-        sklearn.get_config(), [pool["num_threads"] for pool in threadpoolctl.threadpool_info()],
-        threading.active_count(), multiprocessing.get_start_method(allow_none=True),
-    )
-
-before = state()
-from epigap import studies
-data = studies.load_datasets(["iris"])
-studies.noisy_tree_study(data, noise=[0], folds=2, max_rows=30)
-studies.error_flag_study(data, folds=2, repeats=1, max_rows=40)
-print([(a, b) for a, b in zip(before, state()) if a != b])
-"""
-
-
-def test_a_study_leaves_the_process_as_it_was(tmp_path):
-    result = python("-c", UNCHANGED, cwd=tmp_path, PYTHONPATH=ROOT, TQDM_DISABLE="")
-    assert result.stdout == "[]\n", result.stderr

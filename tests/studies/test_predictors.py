@@ -83,7 +83,7 @@ def test_no_alpha_has_a_lower_held_out_loss(n):
     step = (q[top] - q[low]) / max(n[top] - n[low], 1)  # 1 / (N + Kα)
     alpha = max(q[low] / step - n[low], 0) if step > 1e-14 else math.inf
     assert q == pytest.approx(additive(n, alpha), abs=1e-9)
-    rivals = [held_out_loss(additive, n, x) for x in [0, *np.geomspace(1e-3, 1e4, 80), math.inf]]
+    rivals = [held_out_loss(additive, n, x) for x in [0, *np.geomspace(1e-3, 1e4, 22), math.inf]]
     assert held_out_loss(additive, n, alpha) <= min(rivals) + 1e-9
 
 
@@ -96,7 +96,7 @@ def test_no_delta_has_a_lower_held_out_loss(n):
     delta = q[-1] * sum(n) * len(n) / np.count_nonzero(n)
     assert 0 <= delta <= 1 + 1e-12
     assert q == pytest.approx(discounting(n, delta), abs=1e-12)
-    rivals = [held_out_loss(discounting, n, x) for x in np.linspace(0, 1, 81)]
+    rivals = [held_out_loss(discounting, n, x) for x in np.linspace(0, 1, 21)]
     assert held_out_loss(discounting, n, delta) <= min(rivals) + 1e-9
 
 

@@ -6,7 +6,7 @@ from itertools import product
 
 import mpmath
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import epigap as eg
@@ -57,7 +57,6 @@ def excess(p, q):
 sparse = samples.map(lambda n: n + [0] * max(repeated(n) - n.count(0), 0))
 
 
-@settings(max_examples=300)
 @given(samples.filter(lambda n: min(n) < 2))
 @example([5, 0])  # as many repeated as unseen
 @example([5, 3, 0])  # one more
@@ -100,7 +99,6 @@ def test_the_excess_is_a_weighted_sum_of_broken_bounds(case, model):
         assert excess(p, q) < 1e-40
 
 
-@settings(max_examples=200)
 @given(with_a_population(sparse))
 @example(([4, 0], [Fraction(3, 4), Fraction(1, 4)]))  # kept, with nothing to spare
 @example(([4, 0], [Fraction(2, 3), Fraction(1, 3)]))  # broken

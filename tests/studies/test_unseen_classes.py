@@ -18,6 +18,13 @@ SMALL = {"trees": 6, "networks": 2, "folds": 2}
 IRIS = load_datasets(["iris"])
 
 
+@pytest.fixture(scope="module", autouse=True)
+def short_training():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(unseen_classes, "STEPS", 40)
+        yield
+
+
 @pytest.fixture(scope="module")
 def study():
     return unseen_class_study(IRIS, **SMALL)
@@ -118,8 +125,8 @@ def test_the_only_row_of_a_class_is_new_and_takes_no_turn():
 @pytest.mark.parametrize(
     ("labels", "options", "message"),
     [
-        ("abababab", {}, "mine has only two classes: the study needs three"),
-        ("abababac", {}, "mine: .* only 2 of its 3 classes came up twice"),
+        ("abababab", {}, "mine: .* only 2 classes come up twice"),
+        ("abababac", {}, "mine: .* only 2 classes come up twice"),
         ("abcabcab", {"max_rows": 5}, r"in the 5 rows used \(see max_rows\)"),
         ("abcabcab", {"trees": 1}, "trees"),
         ("abcabcab", {"networks": 2.5}, "networks"),
@@ -142,5 +149,5 @@ def test_ctrl_c_during_a_networks_training_stops_the_study(monkeypatch):
             self.shuffle = Interrupting()  # read at the start of each epoch
 
     monkeypatch.setattr(unseen_classes, "MLPClassifier", Network)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(UserWarning, match="interrupted"):
         unseen_class_study(IRIS, **SMALL)
