@@ -1,7 +1,6 @@
 """The `epigap` command."""
 
 import argparse
-import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -9,7 +8,6 @@ from importlib import import_module
 from .. import __version__
 from .process import exit_status
 
-NEGATIVE = re.compile(r"-\.?\d")
 # Each command is a module with `arguments(parser)` and `main(args)`, imported only when used.
 COMMANDS = {
     "reproduce": "recompute the whole paper and audit every number it prints",
@@ -26,7 +24,7 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     words = sys.argv[1:] if argv is None else list(argv)
-    return exit_status(lambda: _command(words), only_prints=words[:1] == ["gap"])
+    return exit_status(lambda: _command(words))
 
 
 def _command(words: list[str]) -> int:
@@ -39,9 +37,5 @@ def _command(words: list[str]) -> int:
             module = import_module(f".{name}", __name__)
             module.arguments(command)
             command.set_defaults(main=module.main)
-    # argparse would take the value in `-p x -1e-3` for an option, but not with a space before it.
-    for i in range(2, len(words)):
-        if words[i - 2] in ("-p", "-g") and NEGATIVE.match(words[i]):
-            words[i] = f" {words[i]}"
     args = parser.parse_args(words)
     return args.main(args)

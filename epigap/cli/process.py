@@ -1,33 +1,27 @@
 """A command's exit status. The caller gets its streams and signal handlers back as they were."""
 
+import io
 import signal
 import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Any, TextIO
 
 from ..errors import InputError, MissingExtra
-from .streams import OutputClosed, guarded_stderr, guarded_stdout
 
 
 class Terminated(KeyboardInterrupt):
     """SIGTERM, which must unwind and tidy as Ctrl-C does."""
 
 
-def exit_status(command: Callable[[], int], *, only_prints: bool = False) -> int:
-    """The command's own 0 or 1; 2 for bad input; 3 for a bug; 130 or 143 if stopped.
-
-    A closed pipe ends a command that only prints. Any other carries on without it.
-    """
-    stdout, stderr = guarded_stdout(stop_if_closed=only_prints), guarded_stderr()
+def exit_status(command: Callable[[], int]) -> int:
+    """The command's own 0 or 1; 2 for bad input; 3 for a bug; 130 or 143 if stopped."""
+    stdout, stderr = _for_any_reader(sys.stdout), _for_any_reader(sys.stderr)
     with redirect_stdout(stdout), redirect_stderr(stderr), _sigterm_as_interrupt():
         try:
-            status = command()
-            stdout.flush()
-            return status
-        except OutputClosed:
-            return 0
+            return command()
         except KeyboardInterrupt as stop:
             print("\nepigap: interrupted; finished results are kept", file=sys.stderr)
             return 143 if isinstance(stop, Terminated) else 130
@@ -38,10 +32,6 @@ def exit_status(command: Callable[[], int], *, only_prints: bool = False) -> int
             traceback.print_exc()
             print("epigap: this is a bug in epigap, not a fault in your input", file=sys.stderr)
             return 3
-        finally:
-            with suppress(OutputClosed, OSError):
-                stderr.flush()
-                stdout.flush()
 
 
 def _cause(error: Exception) -> str:
@@ -50,6 +40,25 @@ def _cause(error: Exception) -> str:
     if isinstance(error, ModuleNotFoundError):  # as after installing the core alone
         return f"this needs {error.name}, which is not installed: in a clone, run pip install ."
     return str(error)
+
+
+class _Pipe(io.FileIO):
+    """Its reader may leave early, as `head` does. The command carries on without it."""
+
+    def write(self, data: Any) -> int:  # any buffer, for which Python 3.11 has no type
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def _for_any_reader(stream: TextIO) -> TextIO:
+    """UTF-8 to a file or a pipe. A terminal, or a stream of the caller's, is left alone."""
+    if not stream or stream not in (sys.__stdout__, sys.__stderr__) or stream.isatty():
+        return stream
+    stream.flush()
+    pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(pipe, "utf-8", "backslashreplace", line_buffering=True)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """`epigap run`: one notebook with other parameters, into a folder of its own."""
 
 import argparse
+import re
 import sys
 from pathlib import Path
 
@@ -8,10 +9,11 @@ from ..runner import notebooks
 from ..runner.page import REPORT
 from ..runner.parameters import declared
 from ..runner.run import run_notebook
-from . import NEGATIVE
 
 
 def notebook_arguments(parser: argparse.ArgumentParser, default_out: str) -> None:
+    # argparse would take the value in `-p x -1e-3` for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
     parser.add_argument(
         "notebook", metavar="NOTEBOOK", help="a path, or a name such as your_counts"
     )
@@ -19,7 +21,6 @@ def notebook_arguments(parser: argparse.ArgumentParser, default_out: str) -> Non
         "-p",
         dest="given",
         nargs=2,
-        type=_without_added_space,
         action="append",
         default=[],
         metavar=("NAME", "VALUE"),
@@ -54,10 +55,3 @@ def _list_parameters(path: Path) -> None:
     for parameter in parameters.values():
         comment = f"  # {parameter.help}" if parameter.help else ""
         print(f"{parameter.name}: {parameter.type} = {parameter.default}{comment}")
-
-
-def _without_added_space(word: str) -> str:
-    """Take off the space that `cli._command` puts before a negative number."""
-    if word.startswith(" ") and NEGATIVE.match(word[1:]):
-        return word[1:]
-    return word

@@ -22,11 +22,16 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--table", metavar="NAME", help="the table to gather (default: the first)")
     parser.add_argument("--jobs", type=int, default=-1, help="runs at once (default: one a core)")
     parser.add_argument("--dask", metavar="ADDRESS", help="run on this Dask scheduler's workers")
+    parser.add_argument(
+        "--resume",
+        action="store_true",
+        help="keep the points that finished with the same notebook code and parameters",
+    )
 
 
 def main(args: argparse.Namespace) -> int:
     path = notebooks.find(args.notebook)
-    result = sweep(path, args.given, args.grid, args.out, args.table, args.jobs, args.dask)
+    result = sweep(path, args.given, args.grid, out=args.out, table=args.table, jobs=args.jobs, dask=args.dask, resume=args.resume)
     for failure in result.failures:
         print(f"FAILED {failure}", file=sys.stderr)
     print(f"Page: {result.page}")

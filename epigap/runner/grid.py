@@ -3,22 +3,22 @@
 import itertools
 import math
 from collections.abc import Mapping
+from decimal import Decimal
 
 from ..errors import InputError
-from .lists import split_list, split_list_of_lists
 from .parameters import Parameter
+from .values import split_list
 
 MAX_POINTS = 10_000  # each starts a kernel, so this is already hours of work
 
 
 def axis_values(parameter: Parameter, text: str) -> list[object]:
     """The values in "1,2,5", or in a range START:STOP:COUNT."""
-    if _is_range(parameter, text):
+    may_hold_colons = "str" in parameter.type or "{" in text  # as 12:30:00 and dicts do
+    if text.count(":") == 2 and not may_hold_colons:
         items = _range_items(text)
-    elif parameter.type.startswith("list"):
-        items = split_list_of_lists(text)
     else:
-        items = split_list(text)
+        items = split_list(text, of_lists=parameter.type.startswith("list"))
     if not items:
         raise InputError(f"no values are given for {parameter.name}")
     return [parameter.parse(item) for item in items]
@@ -33,22 +33,16 @@ def combinations(axes: Mapping[str, list[object]]) -> list[dict[str, object]]:
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 
-def _is_range(parameter: Parameter, text: str) -> bool:
-    may_hold_colons = "str" in parameter.type or "{" in text  # as 12:30:00 and dicts do
-    return text.count(":") == 2 and not may_hold_colons
-
-
 def _range_items(text: str) -> list[str]:
     """Evenly spaced numbers, as text, so that the parameter's type decides what they become."""
-    start_text, stop_text, count_text = text.split(":")
+    first, last, size = text.split(":")
     try:
-        start, stop, count = float(start_text), float(stop_text), int(count_text)
-    except ValueError:
+        start, stop, count = Decimal(first), Decimal(last), int(size)  # so 0.1 + 0.2 is 0.3
+        step = (stop - start) / max(count - 1, 1)
+    except (ValueError, ArithmeticError):
         raise InputError(f"{text!r} is not START:STOP:COUNT, as in 0.5:5:10") from None
     _refuse_too_many(count)
-    steps = max(count - 1, 1)
-    numbers = [start + (stop - start) * i / steps for i in range(count)]
-    return [f"{number:.12g}" for number in numbers]  # 0.3, and not 0.30000000000000004
+    return [str(start + step * i) for i in range(count)]
 
 
 def _refuse_too_many(points: int) -> None:

@@ -3,6 +3,7 @@
 import base64
 import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import nh3
 from markdown_it import MarkdownIt
@@ -10,10 +11,10 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup, escape
-from nbformat import NotebookNode
+from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-from ..notebook.mathml import LAYOUT_ATTRIBUTES, TAGS
-from .formulas import formulas_plugin
+from ..notebook.mathml import LAYOUT_ATTRIBUTES, TAGS, mathml
 
 MimeBundle = Mapping[str, str]  # one thing in several forms, by media type, as Jupyter stores it
 
@@ -32,11 +33,8 @@ ALLOWED_ATTRIBUTES = {
 def prose(
     source: str, attachments: Mapping[str, MimeBundle] | None = None, keep_prices: bool = True
 ) -> Markup:
-    """Markdown with mathematics. HTML in it stays text, and only attached pictures are shown.
-
-    Without `keep_prices`, any two dollar signs in a paragraph enclose a formula, as in JupyterLab.
-    """
-    markdown = MarkdownIt("js-default").use(formulas_plugin, keep_prices=keep_prices)
+    """Markdown with mathematics. HTML in it stays text, and only attached pictures are shown."""
+    markdown = _parser()
 
     def render_image(_: RendererHTML, tokens: Sequence[Token], i: int, *__: object) -> str:
         address = str(tokens[i].attrs["src"])
@@ -56,20 +54,19 @@ def prose(
 
 def has_html(source: str) -> bool:
     """Whether this Markdown has any HTML outside its code and formulas."""
-    markdown = MarkdownIt("js-default", {"html": True}).use(formulas_plugin, keep_prices=False)
+    markdown = _parser(html=True)
     blocks = markdown.parse(source)
     spans = [span for block in blocks for span in block.children or []]
     return any(token.type in ("html_block", "html_inline") for token in blocks + spans)
 
 
-def output(cell_output: NotebookNode) -> Markup:
-    """One output of a code cell: an error, printed text, or something displayed."""
+def output(cell_output: Mapping[str, Any]) -> Markup:
+    """One output of a code cell. Warnings and errors' messages are left out: they name paths."""
     if cell_output["output_type"] == "error":
-        template = Markup('<pre class="error">{}: {}</pre>')
-        return template.format(cell_output["ename"], cell_output["evalue"])
-    if "data" not in cell_output:  # it was printed
-        return _plain_text(cell_output.get("text", ""))
-    return display(cell_output["data"])
+        return Markup('<pre class="error">{}</pre>').format(cell_output["ename"])
+    if cell_output["output_type"] != "stream":
+        return display(cell_output["data"])
+    return _plain_text(cell_output["text"]) if cell_output["name"] == "stdout" else Markup()
 
 
 def display(bundle: MimeBundle) -> Markup:
@@ -82,6 +79,18 @@ def display(bundle: MimeBundle) -> Markup:
     if text := bundle.get("text/markdown") or bundle.get("text/latex"):
         return prose(text)
     return _plain_text(bundle.get("text/plain", ""))
+
+
+def _parser(html: bool = False) -> MarkdownIt:
+    markdown = MarkdownIt("js-default", {"html": html})
+    markdown.use(amsmath_plugin, renderer=lambda latex: mathml(latex, display=True))
+    return markdown.use(
+        dollarmath_plugin,
+        renderer=lambda latex, options: mathml(latex, display=options["display_mode"]),
+        allow_labels=False,
+        allow_blank_lines=False,
+        double_inline=True,
+    )
 
 
 def _render_link(

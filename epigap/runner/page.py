@@ -4,14 +4,12 @@ from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
 
-import nbformat
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from nbformat import NotebookNode
 
 from . import markup
 from .execute import Run
 from .parameters import Parameter
-from .printed import clean_outputs
 
 REPORT = "report.html"
 TEMPLATES = Environment(
@@ -21,7 +19,7 @@ TEMPLATES = Environment(
     undefined=StrictUndefined,
 )
 TEMPLATES.filters.update(prose=markup.prose, output=markup.output, display=markup.display)
-# The page shows the parameters and any failure at its top, so it leaves out the cells that do.
+# The page has the parameters and any failure at its top, so it leaves out the cells that show them.
 HIDDEN_TAGS = {"parameters", "injected-parameters", "papermill-error-cell-tag"}
 
 
@@ -32,8 +30,7 @@ def render(template: str, **values: object) -> bytes:
 
 def run_page(run: Run, given: Mapping[str, object], parameters: Mapping[str, Parameter]) -> bytes:
     """The page of a run, for which some of the notebook's parameters were `given` values."""
-    notebook = nbformat.reads(run.notebook.decode(), as_version=4)
-    clean_outputs(notebook)
+    notebook = run.executed()
     cells = [cell for cell in notebook.cells if not _is_hidden(cell)]
     _join_code_without_output(cells)
     heading = _take_heading(cells)
@@ -44,6 +41,7 @@ def run_page(run: Run, given: Mapping[str, object], parameters: Mapping[str, Par
         parameters=parameters.values(),
         given={name: repr(value) for name, value in given.items()},
         cells=cells,
+        has_warnings=run.has_warnings(),
         versions=run.versions,
     )
 

@@ -10,7 +10,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from nbformat import NotebookNode
-from pydantic import ValidationError
 
 from ..errors import InputError
 from .values import read_value
@@ -32,14 +31,13 @@ class Parameter:
     def parse(self, text: str) -> object:
         try:
             return read_value(text, self.type)
-        except ValidationError as error:
+        except ValueError as error:
             message = (
                 f"{self.name} must be of type {self.type}, like its default {self.default}; "
                 f"got {text[:80]!r}"
             )
-            cause = error.errors()[0].get("ctx", {}).get("error")
-            if isinstance(cause, InputError):  # ours, and so worth repeating
-                message += f": {cause}"
+            if isinstance(error, InputError):  # ours, and so worth repeating
+                message += f": {error}"
             raise InputError(message) from None
 
 

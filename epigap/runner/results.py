@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import NamedTuple
 from uuid import uuid4
 
 from filelock import FileLock
@@ -20,15 +19,10 @@ from ..errors import InputError
 
 MANIFEST = ".epigap-files"
 LOCK = ".epigap-lock"
-PARTIAL = ".epigap-partial"  # ends the name of a file that is not yet in place
-NOTICE = "EPIGAP-INCOMPLETE.txt"
-NOTICE_TEXT = b"epigap stopped while writing here, so the files may mix two runs. Run it again.\n"
 # Each command writes one of these, which shows whose results a folder holds.
 MARKERS = {"audit.csv", "run.json", "results.csv", "releases.txt"}
-NO_FILE = ""  # stands for the checksum of a file that did not exist
 
-# The checksums that each file may have: one, or several while it is being replaced.
-Manifest = dict[str, list[str]]
+Manifest = dict[str, list[str]]  # the checksums that each file may have
 Change = tuple[Path, bytes | None]  # a file and its new content; None deletes it
 
 
@@ -45,123 +39,69 @@ def publish(
     """
     with locked(folder):
         before = _checked_manifest(folder, files)
-        if any(marker in before and marker not in files for marker in MARKERS):
-            raise _other_command_error(folder)  # it finished while we were working
+        if MARKERS.intersection(before).difference(files):  # it finished while we were working
+            raise _other_command_error(folder)
+        after = {name: [_checksum(content)] for name, content in files.items()}
+        if keep_others:
+            after = before | after
+        # An edited manifest, or a link, must not make us delete anything outside the folder.
+        stale = [folder / name for name in before.keys() - after.keys()]
+        stale = [path for path in stale if path.resolve().is_relative_to(folder.resolve())]
 
-        # If we are killed part way, either version of each file must count as ours.
-        during = dict(before)
-        after = dict(before) if keep_others else {}
-        for name, content in files.items():
-            after[name] = [_checksum(content)]
-            during[name] = before.get(name, [NO_FILE]) + after[name]
-
-        changes: list[Change] = [
-            (folder / NOTICE, NOTICE_TEXT),
-            (folder / MANIFEST, json.dumps(during).encode()),
-        ]
-        changes += _deletions(folder, before.keys() - after.keys())
+        changes: list[Change] = [(path, None) for path in stale]
         changes += also
         changes += [(folder / name, content) for name, content in files.items()]
         changes.append((folder / MANIFEST, json.dumps(after, indent=0, sort_keys=True).encode()))
-        if _is_settled(after):
-            changes.append((folder / NOTICE, None))
-
-        _delete_partial_files({path.parent for path, _ in changes})
         write_together(changes)
 
 
-def _deletions(folder: Path, names: Iterable[str]) -> list[Change]:
-    """Only inside the folder, whatever an edited manifest or a link may point to."""
-    paths = [folder / name for name in names]
-    return [(path, None) for path in paths if path.resolve().is_relative_to(folder.resolve())]
-
-
-def _is_settled(manifest: Manifest) -> bool:
-    """False if it keeps a file that a killed run was replacing."""
-    return all(len(checksums) == 1 for checksums in manifest.values())
-
-
-def _delete_partial_files(folders: Iterable[Path]) -> None:
-    """A run that was killed leaves them behind."""
-    for folder in folders:
-        for path in folder.glob(f"*{PARTIAL}"):
-            path.unlink()
-
-
-class _Step(NamedTuple):
-    path: Path
-    content: bytes | None  # None deletes the file
-    partial: Path  # holds the content until every file is written
-
-    def prepare(self) -> None:
-        if self.content is not None:
-            with errors_naming(self.path):
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                self.partial.write_bytes(self.content)
-
-    def commit(self) -> None:
-        with errors_naming(self.path):
-            if self.content is None:
-                self.path.unlink(missing_ok=True)
-            else:
-                self.partial.replace(self.path)
-
-    def is_renamed(self) -> bool:
-        return self.content is not None and not self.partial.exists()
-
-
 def write_together(changes: Iterable[Change]) -> None:
-    """Make all of these changes, in order, or none, despite a full disk or an interrupt.
+    """Make all of these changes, or none, despite a full disk or an interrupt.
 
     Every file is first written under a hidden name, and only then are they renamed into place.
     """
-    steps = [
-        _Step(path, content, partial=path.with_name(f".{uuid4().hex}{PARTIAL}"))
-        for path, content in changes
-    ]
+    contents = dict(changes)
+    aside = {path: path.with_name(f".{uuid4().hex}.epigap-partial") for path in contents}
+
+    def put_in_place() -> None:
+        for path, content in contents.items():
+            with _errors_naming(path):
+                if content is None:
+                    path.unlink(missing_ok=True)
+                elif aside[path].exists():
+                    aside[path].replace(path)
+
     try:
-        for step in steps:
-            step.prepare()
+        for path, content in contents.items():
+            if content is not None:
+                with _errors_naming(path):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    aside[path].write_bytes(content)
         try:
-            for step in steps:
-                step.commit()
+            put_in_place()
         except KeyboardInterrupt:  # too late to go back, and the rest is quick
-            for step in steps:
-                if not step.is_renamed():
-                    step.commit()
+            put_in_place()
             raise
     finally:
-        for step in steps:
+        for path in aside.values():
             with suppress(OSError):
-                step.partial.unlink()
+                path.unlink()
 
 
 def adopt(folder: Path, names: Iterable[str]) -> None:
     """Record these files' present checksums in the manifest, so that they count as unedited."""
-    names = list(names)
-    if not names:
-        return
-    with locked(folder):
-        before = _read_manifest(folder)
-        after = dict(before)
-        for name in names:
-            if name in before:
-                after[name] = [_checksum((folder / name).read_bytes())]
-        if after != before:
-            write_together([(folder / MANIFEST, json.dumps(after).encode())])
+    manifest = _read_manifest(folder)
+    if listed := manifest.keys() & set(names):
+        manifest |= {name: [_checksum((folder / name).read_bytes())] for name in listed}
+        write_together([(folder / MANIFEST, json.dumps(manifest).encode())])
 
 
 def refuse_edits(folder: Path, names: Iterable[str] = ()) -> Manifest:
     """Raise now if we could not publish these names here later; return the manifest."""
-    names = list(names)
     refuse_unwritable(folder)
     # Taking a lock makes its file, and a mere check should leave nothing behind.
-    lock = locked(folder) if (folder / LOCK).exists() else nullcontext()
-    with lock:
-        manifest = _checked_manifest(folder, names)
-    for subfolder in {(folder / name).parent for name in [*manifest, *names]}:
-        refuse_unwritable(subfolder)
-    return manifest
+    with locked(folder) if (folder / LOCK).exists() else nullcontext():
+        return _checked_manifest(folder, names)
 
 
 def refuse_other_results(folder: Path, marker: str, names: list[str]) -> None:
@@ -173,37 +113,22 @@ def refuse_other_results(folder: Path, marker: str, names: list[str]) -> None:
 
 def refuse_unwritable(folder: Path) -> None:
     """Try a write in the folder, or where it would be made, and leave no trace."""
-    with errors_naming(folder):
-        candidates = [folder, *folder.absolute().parents]
-        existing = next(path for path in candidates if os.path.lexists(path))
-        if existing.is_file():
-            raise InputError(f"{existing} is a file; results need a folder")
-        with TemporaryFile(dir=existing, buffering=0) as probe:
-            probe.write(b"?")
+    existing = next(path for path in [folder, *folder.absolute().parents] if os.path.lexists(path))
+    if existing.is_file():
+        raise InputError(f"{existing} is a file; results need a folder")
+    with _errors_naming(folder), TemporaryFile(dir=existing, buffering=0) as probe:
+        probe.write(b"?")
 
 
 def destination(folder: Path, failed: bool) -> Path:
     """A failed run goes beside earlier results instead of over them."""
-    with locked(folder):
-        if failed and (folder / MANIFEST).exists():
-            return folder / "failed"
-        return folder
+    return folder / "failed" if failed and (folder / MANIFEST).exists() else folder
 
 
 def locked(folder: Path) -> FileLock:
     """A lock by which writers take turns. The system frees it if its holder is killed."""
-    with errors_naming(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     return FileLock(folder / LOCK)
-
-
-@contextmanager
-def errors_naming(path: Path) -> Iterator[None]:
-    """Make any OSError name this file, where the system would name none or a temporary one."""
-    try:
-        yield
-    except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
 
 
 def _checked_manifest(folder: Path, new_names: Iterable[str]) -> Manifest:
@@ -223,18 +148,22 @@ def _read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.exists():
         return {}
-    with suppress(ValueError):
-        manifest = json.loads(path.read_bytes())
-        if _is_manifest(manifest):
-            return manifest
-    raise InputError(
-        f"{path} is damaged, so your files cannot be told from epigap's: "
-        "move the folder away, or choose another --out"
-    )
+    try:
+        return {name: list(sums) for name, sums in json.loads(path.read_bytes()).items()}
+    except (ValueError, TypeError, AttributeError):
+        raise InputError(
+            f"{path} is damaged, so your files cannot be told from epigap's: "
+            "move the folder away, or choose another --out"
+        ) from None
 
 
-def _is_manifest(value: object) -> bool:
-    return isinstance(value, dict) and all(isinstance(each, list) for each in value.values())
+@contextmanager
+def _errors_naming(path: Path) -> Iterator[None]:
+    """Make any OSError name this file, where the system would name none or a temporary one."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
 
 
 def _other_command_error(folder: Path) -> InputError:

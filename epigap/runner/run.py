@@ -2,35 +2,17 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import NotRequired, TypedDict
 
-import nbformat
-
-from ..notebook.show import Columns
 from . import notebooks
-from .execute import Run, execute
+from .execute import Run, execute, in_parallel
 from .page import REPORT, run_page
 from .parameters import Parameter, Setting, check_names, declared
-from .printed import notes_of
 from .results import destination, publish, refuse_other_results, refuse_unwritable
 
 RUNS = Path("build/runs")
 RECORD = "run.json"
-
-
-class Record(TypedDict):
-    """What RECORD holds."""
-
-    notebook: str
-    parameters: dict[str, object]  # those that were given
-    defaults: dict[str, str]  # of the others, as source code
-    tables: list[str]  # in the order that they were saved
-    error: str
-    versions: dict[str, str]
-    # For a sweep's page. Earlier releases did not write these.
-    columns: NotRequired[dict[str, Columns]]  # of each table
-    notes: NotRequired[list[str]]
 
 
 def run_notebook(path: Path, settings: Sequence[Setting], out: Path | None) -> tuple[Run, Path]:
@@ -44,7 +26,7 @@ def run_notebook(path: Path, settings: Sequence[Setting], out: Path | None) -> t
     else:
         refuse_other_results(out, marker=RECORD, names=[path.name, REPORT, RECORD])
 
-    run = execute(path.name, notebook, given, progress=True)
+    (run,) = in_parallel([partial(execute, path.name, notebook, given, progress=True)])
     folder = _new_folder(path.stem) if out is None else destination(out, failed=bool(run.error))
     page = run_page(run, given, parameters)
     publish(folder, {REPORT: page} | run_files(run, given, parameters))
@@ -56,23 +38,18 @@ def run_files(
 ) -> dict[str, bytes]:
     """What a run's folder holds, apart from its page."""
     tables = [item for item in run.contents if item["kind"] == "tables"]
-    record = Record(
-        notebook=run.name,
-        parameters=dict(given),
-        defaults={name: each.default for name, each in parameters.items() if name not in given},
-        tables=[table["name"] for table in tables],
-        error=run.error,
-        versions=run.versions,
-        columns={table["name"]: table["columns"] for table in tables if "columns" in table},
-        notes=notes_of(nbformat.reads(run.notebook.decode(), as_version=4)),
-    )
+    record = {
+        "notebook": run.name,
+        "parameters": given,
+        "defaults": {name: each.default for name, each in parameters.items() if name not in given},
+        "tables": [table["name"] for table in tables],
+        "columns": {table["name"]: table["columns"] for table in tables},
+        "error": run.error,
+        "warnings": run.has_warnings(),
+        "versions": run.versions,
+    }
     text = json.dumps(record, indent=2, ensure_ascii=False, default=str) + "\n"
-    # The record goes last, so that its presence marks a complete folder.
     return run.files | {run.name: run.notebook, RECORD: text.encode(errors="backslashreplace")}
-
-
-def read_record(folder: Path) -> Record:
-    return json.loads((folder / RECORD).read_bytes())
 
 
 def _new_folder(stem: str) -> Path:

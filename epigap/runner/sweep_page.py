@@ -1,126 +1,144 @@
-"""The page of a sweep: its parameters, notes, plots, failures and results."""
+"""The page of a sweep: a plot for each measure, with a panel for each sample, and the first rows.
+
+The first swept parameter goes along the x axis, and the column `model`, if any, gives the curves.
+"""
 
 import base64
 import io
+import textwrap
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Any
 
-from ..notebook.formats import as_text, to_html
-from ..plots.names import key_to_stand_ins
+import pandas as pd
+from matplotlib import pyplot as plt
+from matplotlib.figure import Figure
+
+from .. import plots
 from .execute import versions
 from .page import render
 from .parameters import Parameter
-from .sweep_layout import Layout, Panel, lay_out, setting_text
-from .sweep_plot import draw_panel
-from .sweep_results import PointResult, value_text
-from .sweep_table import SweepTable, sweep_table
 
-MAX_ROWS = 300
-MAX_NOTES = 20
-MAX_LISTED = 20  # values or points in one list
-
-
-class Picture(NamedTuple):
-    title: str
-    png: str  # in base 64
-    key: str  # to any names that no font could draw
-
-
-class Note(NamedTuple):
-    text: str
-    where: str  # the points that printed it; empty if all did
+MAX_ROWS = 100
+MAX_MEASURES = 6
+MAX_PANELS = 12
+MAX_VALUES = 20  # of one parameter, in the table of parameters
+TITLE_WIDTH = 36  # characters
+SPREADSHEET_GUARD = r"^'(?=\s*[=+@-])"  # the apostrophe before what looks like a formula
 
 
 def sweep_page(
     name: str,
     parameters: Mapping[str, Parameter],
     fixed: Mapping[str, object],
-    axes: Mapping[str, Sequence[object]],
-    points: Sequence[PointResult],
+    axes: Mapping[str, Sequence[Any]],
+    results: pd.DataFrame,
+    *,
+    columns: Mapping[str, Any],
+    points: int,
+    failed: Sequence[Mapping[str, object]],
+    warned: int,
 ) -> bytes:
-    table = sweep_table(points)
-    layout = lay_out(table)
-    notes = _notes(points)
+    """`results` is results.csv as text, and `columns` what the notebook said of its table."""
+    text = results.replace(SPREADSHEET_GUARD, "", regex=True)
+    numbers = _numbers(text.iloc[:, len(axes) :], labels=columns.get("labels", []))
+    units = {column: f"{column} ({unit})" for column, unit in columns.get("units", {}).items()}
+    text, numbers = text.rename(columns=units), numbers.rename(columns=units)
+    x = next(iter(axes))
+
+    pictures, samples = {}, 0
+    if not numbers.empty:
+        rows = _places(text.drop(columns=numbers.columns), x, axes[x])
+        samples = rows["sample"].nunique()
+        for measure in _changing(numbers, rows)[:MAX_MEASURES]:
+            pictures[measure] = _png(draw(rows.assign(y=numbers[measure]), x, measure))
+
+    given = {parameter: repr(value) for parameter, value in fixed.items()}
+    given |= {parameter: f"swept: {_listed(values)}" for parameter, values in axes.items()}
+    first_rows = text.assign(**numbers).head(MAX_ROWS)
     return render(
         "runner/sweep.html",
         title=f"A sweep of {name} over {', '.join(axes)}",
-        points=len(points),
-        failures=[(_settings_of(point), point) for point in points if point.problem],
+        points=points,
+        failed=failed,
+        warned=warned,
         parameters=parameters.values(),
-        given=_given_values(fixed, axes),
-        swept=list(axes),
-        notes=notes[:MAX_NOTES],
-        notes_left_out=len(notes[MAX_NOTES:]),
-        has_units=bool(table.units),
-        plots=_plots(table, layout) if layout else {},
-        not_plotted=_not_plotted(table, layout) if layout else [],
-        rows=len(table.text),
-        rows_shown=min(len(table.text), MAX_ROWS),
-        results=_results_html(table),
+        given=given,
+        x=x,
+        pictures=pictures,
+        not_plotted=[column for column in numbers if column not in pictures],
+        samples=samples,
+        max_panels=MAX_PANELS,
+        rows=len(text),
+        max_rows=MAX_ROWS,
+        table=first_rows.to_html(index=False, border=0, na_rep="", float_format="{:.6g}".format),
         versions=versions(),
     )
 
 
-def _given_values(
-    fixed: Mapping[str, object], axes: Mapping[str, Sequence[object]]
-) -> dict[str, str]:
-    swept = {name: _listed([repr(value) for value in values]) for name, values in axes.items()}
-    return swept | {name: repr(value) for name, value in fixed.items()}
+def _numbers(table: pd.DataFrame, labels: Sequence[int]) -> pd.DataFrame:
+    """The columns of numbers, apart from those at the positions `labels`, which hold names."""
+    numbers = {}
+    for position, column in enumerate(table):
+        if position not in labels:
+            with suppress(ValueError):
+                numbers[column] = pd.to_numeric(table[column])
+    return pd.DataFrame(numbers).select_dtypes("number")
 
 
-def _settings_of(point: PointResult) -> str:
-    return ", ".join(setting_text(name, value_text(value)) for name, value in point.swept.items())
+def _places(names: pd.DataFrame, x: str, values: Sequence[object]) -> pd.DataFrame:
+    """The x, the curve and the sample of each row, from the columns that are not measures."""
+    are_numbers = all(type(value) in (int, float) for value in values)
+    along = names.pop(x)
+    curve = names.pop("model") if "model" in names else ""
+    titles = [", ".join(map("{} = {}".format, names.columns, row)) for row in names.to_numpy()]
+    rows = pd.DataFrame(
+        {"x": along.astype(float) if are_numbers else along, "curve": curve, "sample": titles}
+    )
+    if rows.duplicated().any():  # nothing but their order tells some rows apart
+        order = rows.groupby(list(rows)).cumcount() + 1
+        rows["sample"] = (rows["sample"] + " row " + order.astype(str)).str.strip()
+    return rows
 
 
-def _listed(items: Sequence[str], separator: str = ", ") -> str:
-    """All the items, or if there are many, the first few and the last."""
-    if len(items) <= MAX_LISTED:
-        return separator.join(items)
-    return f"{separator.join([*items[:3], '…', items[-1]])} ({len(items):,} in all)"
+def _changing(numbers: pd.DataFrame, rows: pd.DataFrame) -> list[str]:
+    """The columns that change along some curve, or all of them if none does."""
+    distinct = numbers.groupby([rows["sample"], rows["curve"]]).nunique().max()
+    return list(distinct.index[distinct > 1]) or list(numbers)
 
 
-def _notes(points: Sequence[PointResult]) -> list[Note]:
-    """Each different note once."""
-    printed_at: dict[str, list[str]] = {}
-    for point in points:
-        for text in point.notes:
-            printed_at.setdefault(text, []).append(_settings_of(point))
-    return [
-        Note(text, "" if len(settings) == len(points) else _listed(settings, "; "))
-        for text, settings in printed_at.items()
-    ]
+def draw(rows: pd.DataFrame, x: str, measure: str) -> Figure:
+    """`rows` has the columns x, y, curve and sample."""
+    samples = list(rows.groupby("sample", sort=False))[:MAX_PANELS]
+    are_numbers = pd.api.types.is_numeric_dtype(rows["x"])
+    spans_decades = are_numbers and 0 < 100 * rows["x"].min() <= rows["x"].max()
+    panels = plots.panels(len(samples), size=(3.2, 3.1) if len(samples) > 1 else (6.2, 3.8))
+    for ax, (title, sample) in zip(panels, samples, strict=True):
+        table = sample.pivot(index="x", columns="curve", values="y")
+        table = table.reindex(columns=rows["curve"].unique())  # the same colours in every panel
+        if not are_numbers:
+            table = table.reindex(rows["x"].unique())  # in the order that they were typed
+        scale = {"xscale": "log"} if spans_decades else {}
+        plots.curves(table.rename_axis(x), ylabel=measure, ax=ax, **scale)
+        ax.set_title(textwrap.fill(title, TITLE_WIDTH), size=10, parse_math=False)
+        if not are_numbers:
+            plt.setp(ax.lines, linestyle="none", markevery=1)  # nothing lies between two words
+    for ax in panels[1:]:
+        ax.sharey(panels[0])
+        ax.autoscale()
+    if rows["curve"].nunique() > 1:
+        plots.shared_legend(panels)
+    return plt.gcf()
 
 
-def _plots(table: SweepTable, layout: Layout) -> dict[str, list[Picture]]:
-    """The panels of each result, under a heading."""
-    plots = {}
-    for result in layout.results:
-        heading = f"{table.heading(result)} against {layout.x}"
-        plots[heading] = [_picture(table, layout, panel, result) for panel in layout.panels]
-    return plots
-
-
-def _picture(table: SweepTable, layout: Layout, panel: Panel, result: str) -> Picture:
-    figure = draw_panel(table, layout, panel, result)
+def _png(figure: Figure) -> str:
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=110, metadata={"Software": None})
-    return Picture(panel.title, base64.b64encode(png.getvalue()).decode(), key_to_stand_ins(figure))
+    plt.close(figure)
+    return base64.b64encode(png.getvalue()).decode()
 
 
-def _not_plotted(table: SweepTable, layout: Layout) -> list[str]:
-    sentences = []
-    if layout.titles_left_out:
-        titles = _listed(layout.titles_left_out, "; ")
-        sentences.append(f"The page has room for {len(layout.panels)} panels. Left out: {titles}.")
-    if columns := [name for name in table.results if name not in layout.results]:
-        sentences.append(f"Columns that are not plotted: {_listed(columns)}.")
-    return sentences
-
-
-def _results_html(table: SweepTable) -> str:
-    """Results are rounded. A parameter's value never is, even where the notebook repeats it."""
-    shown = table.text.copy()
-    for name in table.results:
-        if not table.repeats_a_setting(name):
-            shown[name] = table.results[name]
-    return to_html(as_text(shown[:MAX_ROWS].rename(columns=table.heading)))
+def _listed(values: Sequence[object]) -> str:
+    if len(values) > MAX_VALUES:
+        return f"{values[0]!r}, {values[1]!r}, …, {values[-1]!r} ({len(values):,} in all)"
+    return ", ".join(map(repr, values))

@@ -1,136 +1,136 @@
-"""Read typed text as a value of an annotated type, such as "1,2" as a `list[float]`.
-
-An annotation is never evaluated. Its syntax tree becomes a pydantic type, which reads the text.
-"""
+"""Read typed text as a value of an annotated type, such as "1,2" as a `list[float]`."""
 
 import ast
-from functools import cache, partial
-from types import GenericAlias
-from typing import Annotated, Any, TypeAlias
+import json
+import math
+from contextlib import suppress
 
-from pydantic import BeforeValidator, Field, FiniteFloat, StrictBool, StrictInt, TypeAdapter
+import yaml
 
 from ..data.typed import typed_counts
 from ..errors import InputError
-from .lists import split_list, split_list_of_lists
 
-PydanticType: TypeAlias = Any  # such as Annotated[int, ...]; Python has no type for these
-
-JSON_CONSTANTS = {"true": True, "false": False, "null": None}
-WORDS = JSON_CONSTANTS | {"yes": True, "no": False, "1": True, "0": False, "none": None}
+TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 def read_value(text: str, annotation: str) -> object:
-    """Raises pydantic's ValidationError if the text is no such value.
+    """Raises ValueError if the text is no such value. The annotation is never evaluated.
 
     >>> read_value("1,2", "list[float]"), read_value("no", "bool"), read_value("010", "str")
     ([1.0, 2.0], False, '010')
     """
-    return _adapter(annotation).validate_python(text)
+    match ast.parse(annotation.replace("typing.", ""), mode="eval").body:
+        case ast.BinOp(left=left, right=right):
+            return _either(text, ast.unparse(left), ast.unparse(right))
+        case ast.Subscript(value=ast.Name("Optional"), slice=inner):
+            return _either(text, "None", ast.unparse(inner))
+        case ast.Subscript(value=ast.Name("list" | "List" | "Sequence"), slice=item):
+            return _list(text, ast.unparse(item))
+        case ast.Subscript(value=ast.Name("Literal"), slice=listed):
+            for choice in ast.walk(listed):
+                if isinstance(choice, ast.Constant) and text.strip() == str(choice.value):
+                    return choice.value
+            raise ValueError
+        case ast.Subscript(value=outer) | outer:
+            return _simple(text, ast.unparse(outer).lower())
 
 
-@cache
-def _adapter(annotation: str) -> TypeAdapter[object]:
-    return TypeAdapter(_pydantic_type(ast.parse(annotation, mode="eval").body))
+def split_list(text: str, of_lists: bool = False) -> list[str]:
+    """The items of "[a, b]" or "a,b". A comma inside brackets or quotes separates nothing.
+
+    >>> split_list("[9, 1], [5,5]")
+    ['[9, 1]', '[5,5]']
+    >>> split_list("Cooper's hawk, Steller's jay, 'tit, blue'")
+    ["Cooper's hawk", "Steller's jay", 'tit, blue']
+    """
+    advice = "separate items with commas, and put quotes around any that has punctuation"
+    source = f"[{text}]"
+    try:
+        nodes = yaml.compose(source, yaml.BaseLoader).value
+    except yaml.YAMLError:
+        raise InputError(f"{text[:80]!r} is not a list: {advice}") from None
+    if len(nodes) == 1 and isinstance(nodes[0], yaml.SequenceNode):  # it had its own brackets
+        nodes = nodes[0].value
+    if of_lists and not all(isinstance(node, yaml.SequenceNode) for node in nodes):
+        raise InputError(f"each value in {text[:80]!r} is a list, as in [9,1],[5,5]")
+
+    items = []
+    for node in nodes:  # YAML only says where each item is, so none of its meanings apply
+        item = source[node.start_mark.index : node.end_mark.index].strip()
+        if isinstance(node, yaml.ScalarNode) and node.style:  # in quotes
+            item = item[1:-1]
+        elif isinstance(node, yaml.ScalarNode) and item.count("(") != item.count(")"):
+            raise InputError(f"round brackets do not keep {text[:80]!r} together: {advice}")
+        items.append(item)
+    return items
 
 
-def _pydantic_type(annotation: ast.expr) -> PydanticType:
-    if isinstance(annotation, ast.BinOp):  # left | right
-        return _union(_pydantic_type(annotation.left), _pydantic_type(annotation.right))
-    name, argument = _name_and_argument(annotation)
-    match name:
-        case "optional":
-            return _union(SIMPLE_TYPES["none"], _pydantic_type(argument))
-        case "list" | "sequence":
-            return _list_of(argument)
-        case "literal":
-            return _one_of(argument)
-        case _:
-            return SIMPLE_TYPES.get(name, ANY_VALUE)
-
-
-def _name_and_argument(annotation: ast.expr) -> tuple[str, ast.expr]:
-    """`typing.List[int]` gives "list" and `int`; a bare `list` gives "list" and `Any`."""
-    argument: ast.expr = ast.Name("Any")
-    if isinstance(annotation, ast.Subscript):
-        argument = annotation.slice
-        annotation = annotation.value
-    name = ast.unparse(annotation).split(".")[-1]
-    return name.lower(), argument
-
-
-def _union(first: PydanticType, second: PydanticType) -> PydanticType:
-    if first == second:
-        return first
-    if first is str:  # it would take any text, so it is tried last
+def _either(text: str, first: str, second: str) -> object:
+    if "str" in first.split(" | "):  # it would take any text, so it is tried last
         first, second = second, first
-    return Annotated[first | second, Field(union_mode="left_to_right")]
+    try:
+        return read_value(text, first)
+    except ValueError:
+        return read_value(text, second)
 
 
-def _list_of(item: ast.expr) -> PydanticType:
-    item_annotation = ast.unparse(item)
-    if item_annotation == "int":  # probably counts, so read them as `epigap gap` does
-        return Annotated[list[StrictInt], BeforeValidator(typed_counts)]
-    split = split_list_of_lists if item_annotation.startswith("list") else split_list
-    return Annotated[GenericAlias(list, _pydantic_type(item)), BeforeValidator(split)]
+def _list(text: str, item_type: str) -> list[object]:
+    if item_type != "int":
+        items = split_list(text, of_lists=item_type.startswith("list"))
+        return [read_value(item, item_type) for item in items]
+    counts = typed_counts(text)  # as `epigap gap` reads them
+    if not all(isinstance(count, int) for count in counts):
+        raise ValueError
+    return list(counts)
 
 
-def _one_of(listed: ast.expr) -> PydanticType:
-    choices = tuple(node.value for node in ast.walk(listed) if isinstance(node, ast.Constant))
-    return Annotated[Any, BeforeValidator(partial(_read_choice, choices))]
+def _simple(text: str, kind: str) -> object:
+    word = text.strip().lower()
+    match kind:
+        case "str":
+            return text
+        case "float":
+            return float(_number(word))
+        case "number":
+            return _number(word)
+        case "int" if isinstance(_number(word), int):
+            return _number(word)
+        case "bool" if word in TRUTHS:
+            return TRUTHS[word]
+        case "none" if word in ("none", "null"):
+            return None
+        case "dict" if isinstance(_literal(text), dict):
+            return _literal(text)
+        case "int" | "bool" | "none" | "dict":
+            raise ValueError
+        case "list" | "sequence":
+            return _list(text, "Any")
+        case _:
+            return _literal(text)
 
 
-def _read_choice(choices: tuple[object, ...], text: str) -> object:
-    value = _read_literal(text)
-    if value not in choices:
-        raise InputError(f"{text!r} is not one of {choices}")
-    return value
-
-
-def _read_number(text: str) -> int | float:
+def _number(text: str) -> int | float:
     """An int if the number is whole, however it is written."""
-    if text.strip().lstrip("+-").isdecimal():
-        return int(text)  # a long seed keeps every digit
     number = float(text)
+    if not math.isfinite(number):
+        raise ValueError
+    if text.lstrip("+-").isdecimal():
+        return int(text)  # a long seed keeps every digit
     return int(number) if number.is_integer() else number
 
 
-def _read_float(text: str) -> float:
-    return float(text)  # pydantic cannot inspect the signature of `float` itself
+def _literal(text: str) -> object:
+    """A JSON or Python literal, or else the text itself."""
+    for read in (json.loads, ast.literal_eval):
+        with suppress(ValueError, TypeError, SyntaxError):
+            return _without_tuples(read(text.strip()))
+    return text
 
 
-def _read_word(text: str) -> bool | str | None:
-    return WORDS.get(text.strip().lower(), text)
-
-
-def _read_literal(text: str) -> object:
-    """A Python or JSON literal, or else the text itself."""
-    try:
-        expression = ast.parse(text.strip(), mode="eval")
-        return ast.literal_eval(_PlainLiterals().visit(expression))
-    except (ValueError, TypeError, SyntaxError):
-        return text
-
-
-class _PlainLiterals(ast.NodeTransformer):
-    """Turns JSON's constants into Python's, and tuples into lists."""
-
-    def visit_Name(self, node: ast.Name) -> ast.AST:
-        if node.id in JSON_CONSTANTS:
-            return ast.Constant(JSON_CONSTANTS[node.id])
-        return node
-
-    def visit_Tuple(self, node: ast.Tuple) -> ast.AST:  # papermill would make it a string
-        return self.generic_visit(ast.List(node.elts))
-
-
-ANY_VALUE = Annotated[Any, BeforeValidator(_read_literal)]
-SIMPLE_TYPES: dict[str, PydanticType] = {
-    "str": str,
-    "int": Annotated[int, BeforeValidator(_read_number)],
-    "float": Annotated[FiniteFloat, BeforeValidator(_read_float)],
-    "number": Annotated[StrictInt | FiniteFloat, BeforeValidator(_read_number)],
-    "bool": Annotated[StrictBool, BeforeValidator(_read_word)],
-    "none": Annotated[None, BeforeValidator(_read_word)],
-    "dict": Annotated[dict[Any, Any], BeforeValidator(_read_literal)],
-}
+def _without_tuples(value: object) -> object:
+    """papermill would make a tuple a string."""
+    if isinstance(value, dict):
+        return {key: _without_tuples(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_without_tuples(item) for item in value]
+    return value

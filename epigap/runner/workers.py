@@ -2,38 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
 
 from ..errors import InputError, require
+from .execute import Run
+from .kernels import ON_STOP
 
-if TYPE_CHECKING:
-    from distributed import Client
-
-Result = TypeVar("Result")
-
-
-@dataclass
-class Workers:
-    jobs: int  # how many calls to make at once
-    cluster: "Client | None" = None
-
-    def call(self, function: Callable[..., Result], *args: object) -> Result:
-        """Call a function on a worker, and wait for its result.
-
-        A local thread waits for each remote call. joblib's Dask backend could do that, but with
-        one job it runs everything locally.
-        """
-        if self.cluster is None:
-            return function(*args)
-        return self.cluster.submit(function, *args, pure=False).result()
+Worker = Callable[[Callable[[], Run]], Run]  # does a job, and waits for its result
 
 
 @contextmanager
-def connect(jobs: int, dask_address: str | None) -> Iterator[Workers]:
-    """As in joblib, `jobs=-1` means every core or thread, -2 all but one, and so on."""
+def connect(jobs: int, dask_address: str | None) -> Iterator[tuple[Worker, int]]:
+    """A worker, and how many jobs to give it at once. `jobs=-1` is one for each core or thread."""
     if not dask_address:
-        yield Workers(jobs)
+        yield (lambda job: job()), jobs
         return
 
     require("dask", "distributed")
@@ -43,8 +24,12 @@ def connect(jobs: int, dask_address: str | None) -> Iterator[Workers]:
         cluster = Client(dask_address, set_as_default=False)
     except ValueError as error:
         raise InputError(f"--dask {dask_address} is not a scheduler's address: {error}") from None
+
+    def on_cluster(job: Callable[[], Run]) -> Run:
+        future = cluster.submit(job, pure=False)
+        ON_STOP.get().append(future.cancel)
+        return future.result()
+
     with cluster:
-        if jobs < 0:
-            threads = sum(cluster.nthreads().values())
-            jobs = max(1, threads + 1 + jobs)
-        yield Workers(jobs, cluster)
+        threads = sum(cluster.nthreads().values())
+        yield on_cluster, jobs if jobs > 0 else max(1, threads + 1 + jobs)
