@@ -31,7 +31,16 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     path = notebooks.find(args.notebook)
-    result = sweep(path, args.given, args.grid, out=args.out, table=args.table, jobs=args.jobs, dask=args.dask, resume=args.resume)
+    result = sweep(
+        path,
+        args.given,
+        args.grid,
+        out=args.out,
+        table=args.table,
+        jobs=args.jobs,
+        dask=args.dask,
+        resume=args.resume,
+    )
     for failure in result.failures:
         print(f"FAILED {failure}", file=sys.stderr)
     print(f"Page: {result.page}")

@@ -92,7 +92,9 @@ def sweep(
     if good:
         files[RESULTS] = _csv(results)
     if bad:
-        rows = [_cells(p.swept | {"point": p.folder.name, "error": _problem(p, table)}) for p in bad]
+        rows = [
+            _cells(p.swept | {"point": p.folder.name, "error": _problem(p, table)}) for p in bad
+        ]
         files[FAILURES] = _csv(pd.DataFrame(rows))
     files[REPORT] = sweep_page(
         path.stem,

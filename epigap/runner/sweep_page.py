@@ -51,7 +51,7 @@ def sweep_page(
         rows = _places(text.drop(columns=numbers.columns), x, axes[x])
         samples = rows["sample"].nunique()
         for measure in _changing(numbers, rows)[:MAX_MEASURES]:
-            pictures[measure] = _png(draw(rows.assign(y=numbers[measure]), x, measure))
+            pictures[measure] = _png(_draw(rows.assign(y=numbers[measure]), x, measure))
 
     given = {parameter: repr(value) for parameter, value in fixed.items()}
     given |= {parameter: f"swept: {_listed(values)}" for parameter, values in axes.items()}
@@ -107,7 +107,7 @@ def _changing(numbers: pd.DataFrame, rows: pd.DataFrame) -> list[str]:
     return list(distinct.index[distinct > 1]) or list(numbers)
 
 
-def draw(rows: pd.DataFrame, x: str, measure: str) -> Figure:
+def _draw(rows: pd.DataFrame, x: str, measure: str) -> Figure:
     """`rows` has the columns x, y, curve and sample."""
     samples = list(rows.groupby("sample", sort=False))[:MAX_PANELS]
     are_numbers = pd.api.types.is_numeric_dtype(rows["x"])
@@ -119,7 +119,7 @@ def draw(rows: pd.DataFrame, x: str, measure: str) -> Figure:
         if not are_numbers:
             table = table.reindex(rows["x"].unique())  # in the order that they were typed
         scale = {"xscale": "log"} if spans_decades else {}
-        plots.curves(table.rename_axis(x), ylabel=measure, ax=ax, **scale)
+        plots.curves(table.rename_axis(x), ylabel=measure.replace("$", r"\$"), ax=ax, **scale)
         ax.set_title(textwrap.fill(title, TITLE_WIDTH), size=10, parse_math=False)
         if not are_numbers:
             plt.setp(ax.lines, linestyle="none", markevery=1)  # nothing lies between two words

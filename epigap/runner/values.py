@@ -5,7 +5,7 @@ import json
 import math
 from contextlib import suppress
 
-import yaml
+import yaml  # type: ignore[import-untyped]
 
 from ..data.typed import typed_counts
 from ..errors import InputError

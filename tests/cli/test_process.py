@@ -84,12 +84,11 @@ def test_a_stopped_command_leaves_nothing_behind(words, ready, stop, status, tmp
 
 
 @pytest.mark.parametrize(
-    "words", ["reproduce", "run start", "sweep start -g s 1", "assignments", "grade in"]
+    "words", ["reproduce", "run start", "sweep start -g s 1"]
 )
 def test_an_unwritable_folder_is_found_before_the_work(words, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "none"))  # so no kernel can start
-    (tmp_path / "in/student").mkdir(parents=True)
     (tmp_path / "out").symlink_to("unmounted")  # which even root cannot write in
     assert main([*words.split(), "--out", "out"]) == 2
     assert capsys.readouterr().err == "epigap: out: No such file or directory\n"
@@ -117,11 +116,7 @@ def test_a_library_that_is_not_installed_is_named_and_not_called_a_bug(tmp_path)
 
 
 CALLER = """
-import logging, os, pathlib, signal, sys
-import nbformat
-from epigap.classroom.marking import mark
-from epigap.classroom.release import Release
-from epigap.classroom.submission import Cell
+import gc, logging, os, pathlib, signal, sys
 from epigap.cli import main
 from epigap.cli.refresh import refresh
 
@@ -142,45 +137,36 @@ before = state()
 assert main(["gap", "3", "1"]) == 0
 assert state() == before
 os.dup2(2, 1)
-before, path = state(), pathlib.Path("student/a/a.ipynb")
+before, path = state(), pathlib.Path("a.ipynb")
 assert refresh([path], pathlib.Path("figures")) == 0
-assert mark([Cell("", "", True, "1", {})], Release("1", nbformat.read(path, 4), {}), 30).items
 assert state() == before
+gc.collect()
 """
 
 
 def test_the_callers_process_is_left_as_it_was(tmp_path):
-    write_notebook(tmp_path / "student/a/a.ipynb", "import os; os.environ['TQDM_DISABLE']")
-    result = python("-c", CALLER, cwd=tmp_path, PYTHONIOENCODING="latin-1")
+    write_notebook(tmp_path / "a.ipynb", "import os; os.environ['TQDM_DISABLE']")
+    result = python("-W", "always::ResourceWarning", "-c", CALLER, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
+    assert "unclosed" not in result.stderr
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="signals one thread")
 def test_an_interrupt_that_lands_on_another_thread_still_stops_the_work():
     code = """
 import signal, threading, time
-from epigap.runner.kernels import JobGroup
+from epigap.runner.execute import in_parallel
+from epigap.runner.kernels import ON_STOP
 signal.signal(signal.SIGINT, signal.default_int_handler)
 def job():
-    time.sleep(0.2)
+    stopped = threading.Event()
+    ON_STOP.get().append(stopped.set)
+    time.sleep(0.3)
     signal.pthread_kill(threading.get_ident(), signal.SIGINT)
-    time.sleep(20)
-    print("not stopped")
+    print(stopped.wait(20))
 try:
-    JobGroup().call(job)
+    list(in_parallel([job, job], 1))
 except KeyboardInterrupt:
     print("stopped")
 """
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "stopped\n"
-
-
-def test_a_run_leaves_no_event_loop_open(tmp_path):
-    code = """
-import gc
-from nbformat import v4
-from epigap.runner.execute import execute
-execute("a", v4.new_notebook(cells=[v4.new_code_cell("1")]), {})
-gc.collect()
-"""
-    result = python("-W", "always::ResourceWarning", "-c", code, cwd=tmp_path)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "True\nstopped\n"

@@ -44,22 +44,16 @@ def test_a_run_on_a_file_with_awkward_labels(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my {data}.csv").write_text("name,$\\x$,b_1,<i>\n=a $\\y$ <script>,9,1,0\n")
     (tmp_path / "build/runs/your_counts-1").mkdir(parents=True)
-    assert main(["run", "your_counts", "-p", "file", "my {data}.csv", "-p", "epsilon", "1e-1"]) == 0
+    given = {"file": "my {data}.csv", "epsilon": "1e-1", "read_options": '{"k": 1000}'}
+    settings = [word for name, text in given.items() for word in ("-p", name, text)]
+    assert main(["run", "your_counts", *settings]) == 0
     out = tmp_path / "build/runs/your_counts-2"
     record = json.loads((out / "run.json").read_bytes())
-    assert record["parameters"] == {"file": "my {data}.csv", "epsilon": 0.1}
+    assert record["parameters"] == given | {"epsilon": 0.1, "read_options": {"k": 1000}}
     assert "numpy" in record["versions"]
-    assert "0.275083" in (out / "tables/gaps.md").read_text("utf-8")
+    assert set(pd.read_csv(out / "tables/gaps.csv").K) == {1000}
     assert "\n'=a" in (out / "tables/gaps.csv").read_text("utf-8")
     assert ">=a $\\\\y$ &lt;script&gt;" in (out / "your_counts.ipynb").read_text("utf-8")
-
-
-def test_k_among_the_options_for_reading_is_the_k_of_the_results(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "mine.csv").write_text("site,cat,dog\nnorth,9,1\n")
-    settings = ["-p", "file", "mine.csv", "-p", "read_options", '{"k": 1000}']
-    assert main(["run", "your_counts", *settings, "--out", "out"]) == 0
-    assert set(pd.read_csv("out/tables/gaps.csv").K) == {1000}
 
 
 def test_init_overwrites_nothing_and_its_copies_run_under_bare_papermill(tmp_path):

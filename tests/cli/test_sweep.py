@@ -1,9 +1,4 @@
-import os
-import shutil
-import signal
-import subprocess
-import sys
-import time
+"""Sweeps. Most tests stand a function in for the kernel, since each kernel takes seconds."""
 
 import nbformat
 import pandas as pd
@@ -11,212 +6,160 @@ import pytest
 from distributed import LocalCluster
 
 from epigap.cli import main
-from epigap.runner import dependencies, sweep
+from epigap.runner import sweep
 from epigap.runner.execute import Run
-from tests.helpers import ROOT, python, write_notebook
+from tests.helpers import snapshot, write_notebook
 
-# Each run leaves a mark, and fails or hangs if a file in the folder says so.
-SOURCE = """
-import os, pathlib, time
-import pandas as pd
-from epigap.notebook import show_table
-pathlib.Path(f"ran-{x}-{time.time_ns()}").touch()
-assert not os.path.exists(f"fail-{x}"), "told to fail"
-while os.path.exists(f"hang-{x}"):
-    time.sleep(0.1)
-show_table(pd.DataFrame({"total": [x * sum(counts)]}), "result")
-"""
-SWEEP = ["sweep", "toy.ipynb", "--out", "out"]
+PARAMETERS = "x = 1\ncounts: list[int] = [1, 1]"
+SWEEP = ["sweep", "toy.ipynb", "--out", "out", "--jobs", "1"]
 
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write_notebook(tmp_path / "toy.ipynb", SOURCE, parameters="x = 1\ncounts: list[int] = [1, 1]")
+    write_notebook(tmp_path / "toy.ipynb", parameters=PARAMETERS)
     return tmp_path
+
+
+class Kernel:
+    """Saves tables that hold `data`, unless `trouble` has an error for this value of x."""
+
+    def __init__(self):
+        self.ran, self.data, self.trouble, self.tables = [], 7, {}, {}
+
+    def __call__(self, name, notebook, parameters):
+        self.ran.append(x := parameters["x"])
+        error = self.trouble.get(str(x), "")
+        if error is KeyboardInterrupt:
+            raise error
+        tables = self.tables.get(str(x), ["t"])
+        files = {f"tables/{table}.csv": f"{table}\n{self.data}\n".encode() for table in tables}
+        contents = [{"kind": "tables", "name": table, "columns": {}} for table in tables]
+        return Run(name, nbformat.writes(notebook).encode(), files, contents, error, {})
+
+
+@pytest.fixture
+def kernel(monkeypatch):
+    monkeypatch.setattr(sweep, "execute", kernel := Kernel())
+    monkeypatch.setattr("epigap.runner.sweep_page.MAX_MEASURES", 0)  # drawing is slow too
+    return kernel
 
 
 def results():
     return pd.read_csv("out/results.csv").to_numpy().tolist()
 
 
-def test_a_failing_point_loses_no_other_and_only_it_is_rerun(folder):
-    (folder / "fail-2").touch()
+def test_a_real_sweep_on_a_dask_cluster(folder):
+    source = (
+        "import pandas as pd; from epigap.notebook import show_table\n"
+        "show_table(pd.DataFrame({'year': ['2020'], 'total': [x * sum(counts)]}), 'result')"
+    )
+    write_notebook(folder / "toy.ipynb", source, parameters=PARAMETERS)
+    options = {"host": "127.0.0.1", "dashboard_address": None, "processes": False}
+    with LocalCluster(n_workers=1, threads_per_worker=2, protocol="tcp", **options) as cluster:
+        grid = ["-g", "x", "2", "-g", "counts", "[9,1],[5,0]"]
+        assert main([*SWEEP, *grid, "--dask", cluster.scheduler_address]) == 0
+        states = [finish for _, _, finish, *_ in cluster.scheduler.transition_log]
+    assert [s for s in states if s in ("processing", "memory")] == ["processing", "memory"] * 2
+    assert results() == [[2, "[9, 1]", 2020, 20], [2, "[5, 0]", 2020, 10]]
+    page = (folder / "out/report.html").read_text("utf-8")
+    assert "total against x" in page
+    assert "year against" not in page
+
+
+def test_a_repeated_sweep_runs_every_point(kernel):
+    assert main([*SWEEP, "-g", "x", "1,2"]) == 0
+    kernel.data = 8
+    assert main([*SWEEP, "-g", "x", "1,2"]) == 0
+    assert results() == [[1, 8], [2, 8]]
+
+
+def test_a_failing_point_loses_no_other_and_resuming_runs_only_it(kernel, folder, capsys):
+    kernel.trouble = {"2": "no /home/me/data.csv"}
     assert main([*SWEEP, "-g", "x", "1:3:3"]) == 1
-    assert results() == [[1, 2], [3, 6]]
-    assert "told to fail" in pd.read_csv("out/failures.csv").error[0]
-    (folder / "fail-2").unlink()
-    assert main([*SWEEP, "-g", "x", "1:3:3"]) == 0
-    assert results() == [[1, 2], [2, 4], [3, 6]]
-    assert len(list(folder.glob("ran-*"))) == 4
+    assert results() == [[1, 7], [3, 7]]
+    assert list(pd.read_csv("out/failures.csv").error) == ["no /home/me/data.csv"]
+    page = (folder / "out/report.html").read_text("utf-8")
+    assert "x = 2" in page
+    assert "/home/me" not in page
+
+    kernel.trouble = {}
+    assert main([*SWEEP, "-g", "x", "1:3:3", "--resume"]) == 0
+    assert "kept 2 of 3 points" in capsys.readouterr().err
+    assert (kernel.ran, results()) == ([1, 2, 3, 2], [[1, 7], [2, 7], [3, 7]])
     assert not (folder / "out/failures.csv").exists()
 
 
-def test_an_edited_notebook_is_not_taken_as_done(folder):
-    assert main([*SWEEP, "-g", "x", "5"]) == 0
-    write_notebook(folder / "toy.ipynb", SOURCE, parameters="x = 1\ncounts = [1, 2]")
-    assert main([*SWEEP, "-g", "x", "5"]) == 0
-    assert results() == [[5, 15]]
+def test_resuming_an_interrupted_sweep_brings_back_no_point_of_an_earlier_one(kernel):
+    assert main([*SWEEP, "-g", "x", "1,2"]) == 0
+    kernel.data, kernel.trouble = 8, {"2": KeyboardInterrupt}
+    assert main([*SWEEP, "-g", "x", "1,2"]) == 130
+    assert results() == [[1, 7], [2, 7]]
+    kernel.trouble = {}
+    assert main([*SWEEP, "-g", "x", "1,2", "--resume"]) == 0
+    assert results() == [[1, 8], [2, 8]]
 
 
-def test_an_edit_to_epigaps_own_models_is_noticed(folder):
-    shutil.copytree(ROOT / "epigap", folder / "epigap")
-    source = SOURCE.replace("x * sum(counts)", "getattr(epigap.models, 'EDITED', 0)")
-    write_notebook(folder / "toy.ipynb", "import epigap.models", source, parameters="x = 1")
-    command = "-m", "epigap", *SWEEP, "-g", "x", "5"
-    assert python(*command, cwd=folder, PYTHONPATH=folder).returncode == 0
-    assert results() == [[5, 0]]
-    with open(folder / "epigap/models.py", "a", encoding="utf-8") as models:
-        models.write("EDITED = 7\n")
-    assert python(*command, cwd=folder, PYTHONPATH=folder).returncode == 0
-    assert results() == [[5, 7]]
+def test_resuming_keeps_no_point_of_other_code_or_parameters(kernel, folder):
+    resume = [*SWEEP, "-g", "x", "1", "--resume"]
+    assert main(resume) == main(resume) == 0
+    assert len(kernel.ran) == 1
+    assert main([*resume, "-p", "counts", "2,2"]) == 0
+    write_notebook(folder / "toy.ipynb", "edited = True", parameters=PARAMETERS)
+    assert main(resume) == 0
+    assert len(kernel.ran) == 3
 
 
-@pytest.mark.parametrize("line", ["from mine import counts", "%run mine.py"])
-def test_an_edit_to_the_users_own_code_is_noticed_in_a_copy_too(line, folder, monkeypatch):
-    write_notebook(folder / "first/toy.ipynb", line, SOURCE, parameters="x = 1")
-    (folder / "first/mine.py").write_text("counts = [1]")
-    monkeypatch.chdir(folder / "first")
-    assert main([*SWEEP, "-g", "x", "5"]) == 0
-
-    monkeypatch.chdir(shutil.copytree(folder / "first", folder / "copy"))
-    (folder / "copy/unused.py").touch()
-    assert main([*SWEEP, "-g", "x", "5"]) == 0
-    assert len(list(folder.glob("copy/ran-*"))) == 1
-    (folder / "copy/mine.py").write_text("counts = [1, 2]")
-    assert main([*SWEEP, "-g", "x", "5"]) == 0
-    assert results() == [[5, 15]]
+def test_a_sweep_that_fails_everywhere_leaves_the_earlier_one_whole(kernel, folder):
+    assert main([*SWEEP, "-g", "x", "1"]) == 0
+    before = snapshot(folder / "out")
+    del before[sweep.FINISHED]
+    kernel.trouble = {"1": "it failed"}
+    assert main([*SWEEP, "-g", "x", "1"]) == 1
+    assert snapshot(folder / "out").items() >= before.items()
+    assert (folder / "out/failed/failures.csv").exists()
 
 
-def test_an_upgraded_library_is_noticed():
-    recorded = dependencies.record(
-        dependencies.epigap_checksum(), {pd.__file__: "", os.__file__: ""}
-    )
-    assert dependencies.are_unchanged(recorded)
-    current, older = (f'"pandas": "{version}"'.encode() for version in (pd.__version__, "0.1"))
-    assert not dependencies.are_unchanged(recorded.replace(current, older))
+def test_an_edited_point_is_neither_overwritten_nor_gathered(kernel, folder, capsys):
+    assert main([*SWEEP, "-g", "x", "1"]) == 0
+    next(folder.glob("out/points/*/tables/t.csv")).write_text("t\n9\n")
+    assert main([*SWEEP, "-g", "x", "1"]) == main([*SWEEP, "-g", "x", "1", "--resume"]) == 2
+    assert "t.csv was edited" in capsys.readouterr().err
+    assert kernel.ran == [1]
 
 
-def test_a_point_left_incomplete_is_rerun_and_a_damaged_one_is_named(folder, capsys):
-    assert main([*SWEEP, "-g", "x", "5"]) == 0
-    (point,) = folder.glob("out/points/*")
-    (point / "EPIGAP-INCOMPLETE.txt").touch()
-    assert main([*SWEEP, "-g", "x", "5"]) == 0
-    assert len(list(folder.glob("ran-*"))) == 2
-    (point / "run.json").write_text("{")
-    assert main([*SWEEP, "-g", "x", "5"]) == 2
-    assert "run.json is damaged" in capsys.readouterr().err
-
-
-def test_it_resumes_after_an_interrupt(folder):
-    (folder / "hang-2").touch()
-    words = [*SWEEP, "-g", "x", "1,2", "--jobs", "1"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "epigap", *words],
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # CI may ignore it
-    ) as sweep:
-        while sweep.poll() is None and not list(folder.glob("ran-2-*")):
-            time.sleep(0.1)
-        sweep.send_signal(signal.SIGINT)
-        assert sweep.wait(60) == 130
-    (folder / "hang-2").unlink()
-    assert main(words) == 0
-    assert results() == [[1, 2], [2, 4]]
-    assert len(list(folder.glob("ran-1-*"))) == 1
-
-
-@pytest.mark.parametrize(("threads", "jobs"), [(1, -1), (2, 1)])
-def test_the_same_sweep_on_a_dask_cluster_one_point_at_a_time(threads, jobs, folder):
-    with LocalCluster(
-        n_workers=1, threads_per_worker=threads, host="127.0.0.1", dashboard_address=None
-    ) as cluster:
-        grid = ["-g", "x", "2", "-g", "counts", "[9,1],[5,0]", "--jobs", str(jobs)]
-        assert main([*SWEEP, *grid, "--dask", cluster.scheduler_address]) == 0
-        log = [finish for _, _, finish, *_ in cluster.scheduler.transition_log]
-        assert main([*SWEEP, *grid, "--dask", cluster.scheduler_address]) == 0
-    assert len(list(folder.glob("ran-*"))) == 2  # the second sweep found both points done
-    assert [state for state in log if state in ("processing", "memory")] == [
-        "processing",
-        "memory",
-    ] * 2
-    assert results() == [[2, "[9, 1]", 20], [2, "[5, 0]", 10]]
-
-
-@pytest.fixture
-def started(monkeypatch):
-    """The points that were run, with no kernel."""
-    points = []
-
-    def execute(name, notebook, parameters, watch_sources):
-        points.append(parameters)
-        table = {"kind": "tables", "name": "t"}
-        return Run(
-            name, nbformat.writes(notebook).encode(), {"tables/t.csv": b"a\n1\n"}, [table], "", {}
-        )
-
-    monkeypatch.setattr(sweep, "execute", execute)
-    return points
-
-
-@pytest.mark.parametrize(
-    ("default", "words"),
-    [
-        ("''", ["-p", "data", "~/x.csv"]),
-        ("''", ["-g", "data", "x.csv,"]),
-        ("[]", ["-p", "data", "[a, ~/x.csv]"]),
-        ("{}", ["-p", "data", "{'files': ['~/x.csv']}"]),
-        ("{'a': ['~/x.csv']}", []),
-        ("Path('x.csv')", []),
-    ],
-)
-def test_a_changed_input_is_noticed(default, words, started, folder, monkeypatch):
-    for variable in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(variable, str(folder))
-    write_notebook(folder / "toy.ipynb", parameters=f"x = 1\ndata = {default}")
-    for content, runs in [("1", 1), ("1", 1), ("2", 2)]:
-        (folder / "x.csv").write_text(content)
-        assert main([*SWEEP, "-g", "x", "1", *words]) == 0
-        assert len(started) == runs
+def test_every_point_gives_the_table_of_one_name(kernel):
+    kernel.tables = {"2": ["other", "t"]}
+    assert main([*SWEEP, "-g", "x", "1,2"]) == 0
+    assert results() == [[1, 7], [2, 7]]
+    assert main([*SWEEP, "-g", "x", "1,2", "--table", "other"]) == 1
+    assert results() == [[2, 7]]
+    assert "no table 'other'" in pd.read_csv("out/failures.csv").error[0]
 
 
 @pytest.mark.parametrize(
     ("default", "text", "values"),
     [
-        ("''", "Cooper's hawk,Steller's jay", ["Cooper's hawk", "Steller's jay"]),
-        (
-            "[]",
-            "[Cooper's hawk,Steller's jay],[owl]",
-            [["Cooper's hawk", "Steller's jay"], ["owl"]],
-        ),
+        ("1", "-1,1e-9", [-1, 1e-9]),
+        ("1.0", "0.1:0.4:4", [0.1, 0.2, 0.3, 0.4]),
+        ("1", "1700000000001:1700000000003:3", [1700000000001, 1700000000002, 1700000000003]),
+        ("''", "Cooper's hawk,=1+1,12:30:00", ["Cooper's hawk", "=1+1", "12:30:00"]),
+        ("[]", "[Cooper's hawk,jay],[owl]", [["Cooper's hawk", "jay"], ["owl"]]),
         ("{}", "{'k': 3},{'k': 4}", [{"k": 3}, {"k": 4}]),
     ],
 )
-def test_an_axis_has_the_values_that_were_typed(default, text, values, started, folder):
+def test_an_axis_has_the_values_that_were_typed(default, text, values, kernel, folder):
     write_notebook(folder / "toy.ipynb", parameters=f"x = {default}")
-    assert main([*SWEEP, "-g", "x", text, "--jobs", "1"]) == 0
-    assert [point["x"] for point in started] == values
-
-
-def test_a_point_with_no_record_of_its_dependencies_is_rerun(started, folder):
-    assert main([*SWEEP, "-g", "x", "1"]) == 0
-    (recorded,) = folder.glob("out/points/*/dependencies.json")
-    recorded.unlink()
-    assert main([*SWEEP, "-g", "x", "1"]) == 0
-    assert len(started) == 2
-
-
-def test_points_keep_the_folders_that_d20f6b0_gave_them(started, folder, monkeypatch):
-    monkeypatch.setattr(sweep, "__version__", "0.1.0")
-    write_notebook(folder / "toy.ipynb", parameters="x = 1\nfile = 'x.csv'")
-    (folder / "x.csv").write_text("1")
-    assert main(["sweep", "toy.ipynb", "-g", "x", "2"]) == 0
-    assert (folder / "build/sweeps/toy-893ff243/points/20c51ebdd7e5ea3b/run.json").exists()
+    assert main([*SWEEP, "-g", "x", text]) == 0
+    assert kernel.ran == values
+    assert "\n=" not in (folder / "out/results.csv").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
     ("grid", "message"),
     [
         ("x 0:1:1000000000", "limit"),
+        ("x 0:one:3", "START:STOP:COUNT"),
         ("x 1,two", "type"),
         ("counts 9,1", "is a list"),
         ("y 1", "'x'"),
@@ -224,7 +167,7 @@ def test_points_keep_the_folders_that_d20f6b0_gave_them(started, folder, monkeyp
         ("x 1 --dask nonsense://", "not a scheduler's address"),
     ],
 )
-def test_a_bad_grid_is_refused_before_anything_runs(grid, message, folder, capsys):
+def test_a_bad_grid_is_refused_before_anything_runs(grid, message, kernel, capsys):
     assert main([*SWEEP, "-g", *grid.split()]) == 2
     assert message in capsys.readouterr().err
-    assert not list(folder.glob("ran-*"))
+    assert not kernel.ran

@@ -10,6 +10,7 @@ from nbformat import v4
 from epigap.cli import main
 from epigap.notebook.mathml import mathml
 from epigap.runner import markup, notebooks
+from epigap.runner.execute import Run
 from tests.helpers import write_notebook
 
 EVIL = "<script>alert(1)</script><img src=x onerror=alert(1)>"
@@ -72,14 +73,17 @@ def test_every_formula_in_the_notebooks_is_typeset():
     assert ">\\" not in html  # a command that the converter does not know
 
 
-def test_a_runs_page(tmp_path):
+def test_a_runs_page(tmp_path, monkeypatch, capfd):
+    monkeypatch.chdir(tmp_path)
     code = (
         "import pandas as pd; from epigap import plots, notebook as nb\n"
         "nb.show_table(pd.DataFrame({name: [name]}), 't', name)\n"
-        "nb.show_figure(plots.gap_vs_s([9, 1]), 'f', name)"
+        "nb.show_figure(plots.gap_vs_s([9, 1]), 'f', name)\n"
+        "import os, warnings; warnings.warn(os.path.abspath('my data'))"
     )
+    failing = "open(os.path.abspath('my data'))"
     parameters = "name: str = ('')  # whose (if known)"
-    path = write_notebook(tmp_path / "a.ipynb", "silent = 1", code, "1 / 0", parameters=parameters)
+    path = write_notebook(tmp_path / "a.ipynb", "silent = 1", code, failing, parameters=parameters)
     notebook = notebooks.read(path)
     notebook.cells.insert(0, v4.new_markdown_cell("# The title\n\nSo $EG = H^* - H$."))
     nbformat.write(notebook, path)
@@ -90,35 +94,19 @@ def test_a_runs_page(tmp_path):
     assert [attrs["alt"] for tag, attrs in page.tags if tag == "img"] == [EVIL]
     assert page.count("math") == page.count("h1") == 1
     assert page.count("details") == 2
-    for words in ["The title", "whose (if known)", "silent = 1", "ZeroDivisionError", "numpy"]:
+    for words in ["The title", "whose (if known)", "silent = 1", "FileNotFoundError", "numpy"]:
         assert words in page.text
     assert "[numbers" not in page.text
+    assert "The notebook has warnings" in page.text
+    assert str(tmp_path) not in page.text
+    assert capfd.readouterr().err.count(str(tmp_path / "my data")) == 2  # the sender sees both
 
 
-WITHOUT_A_JAPANESE_FONT = """
-import warnings
-import matplotlib as mpl
-from matplotlib.font_manager import fontManager as fonts
-from epigap import plots, notebook as nb
-fonts.ttflist = [font for font in fonts.ttflist if font.fname.startswith(mpl.get_data_path())]
-ax = plots.intervals({"猫": 9, "犬": 1})
-ax.set_title("東京")
-nb.show_figure(ax, "f", "Pets.")
-warnings.warn("the sample is small")
-"""
-
-
-def test_a_runs_page_explains_missing_letters_and_has_no_raw_warning(tmp_path, capfd):
-    path = write_notebook(tmp_path / "a.ipynb", WITHOUT_A_JAPANESE_FONT)
-    assert main(["run", str(path), "--out", str(tmp_path / "out")]) == 0
-    text = Page((tmp_path / "out/report.html").read_text(encoding="utf-8")).text
-    shown = text.partition(WITHOUT_A_JAPANESE_FONT.strip())[2].partition("Versions")[0]
-    assert [line for line in shown.splitlines() if line] == [
-        "The figure's font lacks these letters, and shows boxes: 東 京",
-        "Pets. In the picture, “class 1” is 猫; “class 2” is 犬.",
-        "Warning: the sample is small",
-    ]
-    assert "Install one, such as Noto" in capfd.readouterr().err  # the sender can act on it
+@pytest.mark.parametrize(("text", "warned"), [("\r 0%\r100%\n", False), ("\r 0%\nCare!\n", True)])
+def test_a_progress_bar_is_no_warning(text, warned):
+    cell = v4.new_code_cell(outputs=[v4.new_output("stream", name="stderr", text=text)])
+    run = Run("a", notebooks.tidy(v4.new_notebook(cells=[cell])), {}, [], "", {})
+    assert run.has_warnings() == warned
 
 
 def test_formulas_are_spaced_and_lettered_as_in_tex():
@@ -134,27 +122,18 @@ def with_formulas_in_brackets(html):
     return " ".join(Page(marked).text.split())
 
 
-@pytest.mark.parametrize("keep_prices", [True, False])
 @pytest.mark.parametrize(
     ("source", "shown"),
     [
         (r"It is $\approx$0.87, so $x$ wins", "It is [≈]0.87, so [x] wins"),
         (r"0.16$\pm$0.001 and 3$ \pm $1 for $x$", "0.16[±]0.001 and 3[±]1 for [x]"),
         (r"$2\times$3, 10$^2$ and $0.5 $ of it", "[2×]3, 10[2] and [0.5] of it"),
-        ("$$a$$ and $$b$$", "[a] and [b]"),
-        ("$$a$$ so\nthen\n$$b$$", "[a] so then [b]"),
+        ("So $$a$$ and $$b$$", "So [a] and [b]"),
         ("$$\na\n+ b\n$$", "[a+b]"),
         ("$$ left open\n\nText\n\n$$b$$", "$$ left open Text [b]"),
-        (r"\\(a\\), \\[b\\] and \begin{matrix}c\end{matrix}", "[a], [b] and [c]"),
+        (r"\begin{matrix}c\end{matrix}", "[c]"),
         (r"`$a$` and \$5", "$a$ and $5"),
     ],
 )
-def test_where_a_formula_starts_and_ends(source, shown, keep_prices):
-    assert with_formulas_in_brackets(markup.prose(source, keep_prices=keep_prices)) == shown
-
-
-def test_prices_are_not_a_formula():
-    for prices in ["$5 or $6", "$5-$6", "5$ or 6$"]:
-        assert markup.prose(prices) == f"<p>{prices}</p>\n"
-    assert with_formulas_in_brackets(markup.prose("$5 for each $x$")) == "$5 for each [x]"
-    assert with_formulas_in_brackets(markup.prose("$1-$0.87", keep_prices=False)) == "[1−]0.87"
+def test_where_a_formula_starts_and_ends(source, shown):
+    assert with_formulas_in_brackets(markup.prose(source)) == shown

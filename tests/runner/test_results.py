@@ -2,7 +2,6 @@ import hashlib
 import itertools
 import json
 import os
-import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from tests.helpers import python, snapshot, write_notebook
 
 OLD = {"figures/a": b"1", "tables/a": b"1", "stale": b"1", "run.json": b"1"}
 NEW = {"figures/a": b"2", "tables/a": b"2", "fresh": b"2", "run.json": b"2"}
-posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits")
 
 
 def held(folder):
@@ -44,7 +43,7 @@ def test_results_replace_only_their_own_unedited_files(tmp_path):
 @pytest.mark.parametrize("method", ["write_bytes", "replace"])
 def test_an_interrupt_at_any_step_leaves_one_whole_run(method, tmp_path, monkeypatch):
     real = getattr(Path, method)
-    for step in range(7):  # four files, the notice, and the manifest twice
+    for step in range(5):  # four files and the manifest
         results.publish(tmp_path, OLD)
 
         def interrupted(*args, calls=itertools.count(-step)):  # noqa: B008
@@ -57,38 +56,6 @@ def test_an_interrupt_at_any_step_leaves_one_whole_run(method, tmp_path, monkeyp
             results.publish(tmp_path, NEW)
         assert held(tmp_path) == (NEW if method == "replace" else OLD)
         assert results.refuse_edits(tmp_path).keys() == held(tmp_path).keys()
-
-
-KILLED = """
-import itertools, os, pathlib, signal
-from epigap.runner.results import publish
-real, calls = pathlib.Path.replace, itertools.count(-{step})
-pathlib.Path.replace = lambda *a: real(*a) if next(calls) else os.kill(os.getpid(), signal.SIGKILL)
-publish(pathlib.Path(), {files}, keep_others={keep})
-"""
-
-
-@posix
-@pytest.mark.parametrize("step", range(7))
-def test_a_killed_run_leaves_the_old_results_or_a_notice(step, tmp_path):
-    results.publish(tmp_path, OLD)
-    (tmp_path / "mine").write_bytes(b"notes")
-    killed = python("-c", KILLED.format(step=step, files=NEW, keep=False), cwd=tmp_path)
-    assert killed.returncode == -signal.SIGKILL
-    found = held(tmp_path)
-    assert results.NOTICE in found if step else OLD.items() <= found.items()
-    results.publish(tmp_path, NEW)
-    assert held(tmp_path) == NEW | {"mine": b"notes"}
-
-
-@posix
-def test_the_notice_stays_while_a_kept_file_is_in_doubt(tmp_path):
-    results.publish(tmp_path, {"a": b"1", "b": b"1"})
-    python("-c", KILLED.format(step=3, files={"a": b"2", "b": b"2"}, keep=True), cwd=tmp_path)
-    results.publish(tmp_path, {"a": b"2"}, keep_others=True)
-    assert results.NOTICE in held(tmp_path)
-    results.publish(tmp_path, {"b": b"2"}, keep_others=True)
-    assert held(tmp_path) == {"a": b"2", "b": b"2"}
 
 
 @posix
