@@ -46,9 +46,12 @@ def split_list(text: str, of_lists: bool = False) -> list[str]:
     advice = "separate items with commas, and put quotes around any that has punctuation"
     source = f"[{text}]"
     try:
-        nodes = yaml.compose(source, yaml.BaseLoader).value
+        whole = yaml.compose(source, yaml.BaseLoader)
     except yaml.YAMLError:
-        raise InputError(f"{text[:80]!r} is not a list: {advice}") from None
+        whole = None
+    if not isinstance(whole, yaml.SequenceNode) or whole.end_mark.index < len(source):
+        raise InputError(f"{text[:80]!r} is not a list: {advice}")
+    nodes = whole.value
     if len(nodes) == 1 and isinstance(nodes[0], yaml.SequenceNode):  # it had its own brackets
         nodes = nodes[0].value
     if of_lists and not all(isinstance(node, yaml.SequenceNode) for node in nodes):

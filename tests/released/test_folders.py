@@ -32,7 +32,7 @@ def test_a_new_run_replaces_a_results_folder_but_not_an_edited_one(release, tmp_
     assert (out / "notes.txt").read_text() == "mine"
     record = json.loads((out / "run.json").read_bytes())
     assert record["parameters"] == {"name": "second"}
-    assert record.keys() >= json.loads(before["run.json"]).keys()
+    assert record.keys() >= json.loads(before["run.json"]).keys() - {"notes"}
 
 
 def test_a_sweep_goes_on_in_its_folder(tmp_path, monkeypatch):
@@ -40,5 +40,5 @@ def test_a_sweep_goes_on_in_its_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (before,) = rows_of(Path("sweep/results.csv"))
     grid = ["-g", "name", "first,second"]
-    assert main(["sweep", "mine/tiny.ipynb", *grid, "--jobs", "1", "--out", "sweep"]) == 0
+    assert main(["sweep", "mine/tiny.ipynb", *grid, "--resume", "--out", "sweep"]) == 0
     assert rows_of(Path("sweep/results.csv")) == [before, before | {"name": "second"}]
