@@ -74,7 +74,7 @@ def explorer(counts: Sequence[int], s: float, epsilon: float) -> widgets.VBox:
     for control in controls:
         control.observe(redraw, "value")
     redraw()
-    return Explorer([*controls, numbers, image])
+    return widgets.VBox([*controls, numbers, image])
 
 
 def show_explorer(counts: Sequence[int], s: float, epsilon: float) -> None:
@@ -93,11 +93,6 @@ def show_explorer(counts: Sequence[int], s: float, epsilon: float) -> None:
         display(widget, include=[WIDGET])  # with no text, so that a stored run omits it
     caption = _caption(counts, s, epsilon)
     show_with(picture(counts, s, epsilon), "explorer", caption, WIDGET_OR_PICTURE, copy_id)
-
-
-class Explorer(widgets.VBox):  # type: ignore[misc]
-    def __repr__(self) -> str:  # what a reader with no kernel sees
-        return "The controls appear here when the notebook is run in JupyterLab."
 
 
 def _slider(name: str, value: float, largest: float, step: float) -> widgets.FloatSlider:

@@ -6,7 +6,6 @@ import io
 import json
 import os
 import re
-import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypedDict
@@ -16,9 +15,10 @@ import pandas as pd
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
+from ..data.export import to_csv
 from ..errors import InputError
-from . import formats
-from .cells import as_text, flattened, label_columns
+from .formats import as_text, fingerprint, flattened, label_columns, to_html, to_markdown, to_plain
+from .latex import to_latex
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -73,16 +73,16 @@ def show_table(
     text = as_text(whole.iloc[:most], decimals, headings)
     if len(text.body) < len(whole):
         caption = f"{caption} The first {most} of {len(whole):,} rows.".lstrip()
-    page = formats.to_html(text)
-    plain = f"{caption}\n{formats.to_plain(text)}".lstrip("\n")
+    page = to_html(text)
+    plain = f"{caption}\n{to_plain(text)}".lstrip("\n")
     heading = f"<p><em>{html.escape(caption)}</em></p>" if caption else ""
-    digest = formats.fingerprint(flattened(whole.iloc[:most]))
+    digest = fingerprint(flattened(whole.iloc[:most]))
     _display(plain, f"{plain}\n[numbers {digest}]", heading + page)
     if name:
         files = {
-            "csv": formats.to_csv(flattened(whole)),
-            "md": formats.to_markdown(text),
-            "tex": formats.to_latex(text),
+            "csv": to_csv(flattened(whole)),
+            "md": to_markdown(text),
+            "tex": to_latex(text),
         }
         columns = Columns(labels=label_columns(whole), units=dict(units or {}))
         save("tables", name, files, caption=caption, html=page, columns=columns)
@@ -93,8 +93,8 @@ def save_table(table: pd.DataFrame | pd.Series, name: str) -> None:
     columns = Columns(labels=label_columns(_as_frame(table)), units={})
     table = flattened(_as_frame(table))
     line = f"tables/{name}.csv: {len(table):,} rows"
-    _display(line, f"{line} [numbers {formats.fingerprint(table)}]", f"<p>{html.escape(line)}</p>")
-    save("tables", name, {"csv": formats.to_csv(table)}, columns=columns)
+    _display(line, f"{line} [numbers {fingerprint(table)}]", f"<p>{html.escape(line)}</p>")
+    save("tables", name, {"csv": to_csv(table)}, columns=columns)
 
 
 def in_kernel() -> bool:
@@ -145,13 +145,11 @@ def show_with(
     """`show_figure`, with a style element, and an id by which the output can be replaced."""
     from matplotlib import pyplot as plt  # slow to import, and tables do not need it
 
-    from ..plots.names import key_to_stand_ins
     from .plotted import plotted_numbers
 
     figure = np.asarray(axes).flat[0].figure
-    caption = f"{caption} {key_to_stand_ins(figure)}".strip()
     numbers = plotted_numbers(figure)
-    stamp = f"numbers {formats.fingerprint(numbers)}"
+    stamp = f"numbers {fingerprint(numbers)}"
 
     def render(kind: str, dpi: int, **metadata: str | None) -> bytes:
         buffer = io.BytesIO()
@@ -166,65 +164,10 @@ def show_with(
     figure.set_layout_engine("none")  # the layout is settled, and redoing it is slow
     files: dict[str, str | bytes] = {}
     if os.environ.get(OUTPUT_VARIABLE):
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")  # the first picture said so
-            files["png"] = render("png", 200, Description=stamp)
-            files["pdf"] = render(
-                "pdf", 300, Subject=stamp, CreationDate=None, Creator=None, Producer=None
-            )
-        files["csv"] = formats.to_csv(numbers.round(12))
+        files["png"] = render("png", 200, Description=stamp)
+        files["pdf"] = render(
+            "pdf", 300, Subject=stamp, CreationDate=None, Creator=None, Producer=None
+        )
+        files["csv"] = to_csv(numbers.round(12))
     plt.close(figure)
     save("figures", name, files, caption=caption)
-
-
-def check(claims: Mapping[str, object]) -> None:
-    """List claims with whether each holds, and raise AssertionError if one does not.
-
-    A claim holds if it is True (or the integer 1), or an array or list of nothing else. So NaN,
-    None, text, other numbers, a generator and a masked or missing value all fail. So do an empty
-    array and a call with no claims, which test nothing.
-
-    One empty claim is allowed: a boolean Series, as `(table.gap > 0)[rows]` gives when no row
-    qualifies, if another claim of the call holds. It is listed as having no cases, with no tick.
-
-    >>> check({"sums commute": 1 + 2 == 2 + 1, "squares are positive": np.square([-1, 2]) > 0})
-    ✓ sums commute
-    ✓ squares are positive
-    """
-    if not isinstance(claims, Mapping):
-        raise InputError('check takes claims by name, as in check({"it is positive": gap > 0})')
-    if not claims:
-        raise AssertionError("there are no claims to check")
-    vacuous = [
-        claim
-        for claim, truth in claims.items()
-        if isinstance(truth, pd.Series) and truth.dtype == bool and truth.empty
-    ]
-    failed = []
-    for claim, truth in claims.items():
-        if claim in vacuous and len(vacuous) < len(claims):
-            print(f"– {claim} (no cases)")
-        elif (fault := _fault(truth)) is None:
-            print(f"✓ {claim}")
-        else:
-            failed.append(f"{claim}{fault}")
-            print(f"✗ {failed[-1]}")
-    if failed:
-        raise AssertionError("this does not hold: " + "; ".join(failed))
-
-
-def _fault(truth: object) -> str | None:
-    """None if it is all true, "" if some is false, or else why it is neither."""
-    if isinstance(truth, int | np.integer | np.bool) and truth in (0, 1):
-        return None if truth else ""
-    if np.ma.is_masked(truth):
-        return " (a value is masked)"
-    if hasattr(truth, "__array__") and not isinstance(truth, np.generic):
-        truth = np.asarray(truth).ravel()
-        if truth.dtype == bool and truth.size:
-            return None if truth.all() else ""
-    elif not isinstance(truth, list | tuple):
-        return f" ({truth!s:.40} is not True or False)"
-    if not len(truth):
-        return " (it is empty, so nothing was tested)"
-    return next((fault for fault in map(_fault, truth) if fault is not None), None)

@@ -5,13 +5,11 @@ settings. `models` maps names to models, and defaults to the paper's three.
 """
 
 from .bounds import intervals, water_step
-from .legends import shared_legend
 from .lines import curves, gap_vs_epsilon, gap_vs_imbalance, gap_vs_k, gap_vs_n, gap_vs_s
 from .maps import equivalent_s_map, gap_map, most_cautious_map
-from .plane import readings
-from .samples import ranked
+from .samples import ranked, readings
 from .simplex import credal_sets
-from .style import panels
+from .style import panels, shared_legend
 
 __all__ = [
     "credal_sets",

@@ -1,11 +1,9 @@
 """Intervals class by class, for any K."""
 
-import textwrap
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from .._input.counts import CountsLike, as_counts
 from .._model_checks import as_models
@@ -16,10 +14,8 @@ from ..models import Model, is_paper_model
 from ..sets.intervals import Intervals, bounds_of
 from ..sets.maxent import max_entropy_distribution, water_filled
 from ..sets.procedure import Step
-from .legends import legend
-from .style import COLOURS, GUIDE, Models, axes, class_names, one_vector, styles_for
-from .ticks import MOST_NAMES, name_ticks
-from .unlisted import UNLISTED, count_unlisted, note_unlisted
+from .inputs import UNLISTED, Models, class_names, note_unlisted, one_vector
+from .style import COLOURS, GUIDE, MOST_NAMES, axes, legend, name_ticks, styles_for
 
 
 def intervals(
@@ -37,10 +33,10 @@ def intervals(
     n = one_vector(counts, k)
     models = as_models(models)
     classes = class_names(counts, classes)
-    listed, unlisted = len(n), count_unlisted(n, k)
+    listed, K = len(n), int(k or len(n))
     if classes is not None and len(classes) != listed:
         raise InputError(f"there are {len(classes)} names for {listed} classes")
-    if unlisted:
+    if listed < K:
         n = np.append(n, 0)
     p, x = empirical(n), np.arange(1, len(n) + 1)
     ax = axes(ax)
@@ -48,12 +44,17 @@ def intervals(
     ax.hlines(p, x - 0.4, x + 0.4, color="black", linewidth=1, label="p̂")
     styles = styles_for(models, linestyle="none", markersize=thickness + 1)
     for i, (name, model) in enumerate(models.items()):
-        lower, upper, best = _bounds_and_maximiser(n, model, k or len(n))
+        lower, upper, best = _bounds_and_maximiser(n, model, K)
         shifted = x + 0.66 * ((i + 0.5) / len(models) - 0.5)  # the models stand side by side
         bars = ax.vlines(shifted, lower, upper, label=f"_{name} bounds")
         bars.set(color=styles[i]["color"], linewidth=thickness, alpha=0.45)
         ax.plot(shifted, best, label=name, **styles[i])
-    _class_axis(ax, listed, classes, unlisted)
+    if listed < K:
+        ax.axvline(listed + 0.5, color="0.5", linewidth=0.8, linestyle=":", gid=GUIDE)
+        classes = [*(classes or map(str, x[:-1])), f"each {UNLISTED}"]
+    _class_axis(ax, len(n))
+    if classes is not None and listed <= MOST_NAMES:
+        name_ticks(ax, classes)
     note_unlisted(ax, n[:listed], k)
     legend(ax, markerscale=6 / (thickness + 1))
     return ax
@@ -86,29 +87,6 @@ def _bounds_and_maximiser(n: Array, model: Model, K: int) -> tuple[Array, Array,
     return bounds.lower[: len(n)], bounds.upper[: len(n)], best[: len(n)]
 
 
-def _class_axis(
-    ax: Axes, listed: int, names: Sequence[str] | None = None, unlisted: int = 0
-) -> None:
-    """A place for each listed class, and beyond a dotted line one for all the unlisted."""
-    places = listed + 1 if unlisted else listed
-    ax.set(xlabel="class", ylabel="probability", xlim=(0.4, places + 0.6))
-    if not unlisted:
-        if names is None or listed > MOST_NAMES:
-            ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
-        else:
-            name_ticks(ax, range(1, places + 1), names, "class")
-        return
-
-    ax.axvline(listed + 0.5, color="0.5", linewidth=0.8, linestyle=":", gid=GUIDE)
-    last = UNLISTED if unlisted == 1 else f"each of {unlisted:,} {UNLISTED}"
-    if listed <= MOST_NAMES:
-        names = names or [str(number) for number in range(1, places)]
-        name_ticks(ax, range(1, places + 1), [*names, last], "class")
-    else:
-        ticks = _round_numbers(up_to=0.8 * listed)  # the rest of the axis is for the last label
-        ax.set_xticks([*ticks, places], [*map(str, ticks), textwrap.fill(last, 12)])
-
-
-def _round_numbers(up_to: float) -> list[int]:
-    candidates = MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]).tick_values(1, up_to)
-    return [int(number) for number in candidates if 1 <= number <= up_to]
+def _class_axis(ax: Axes, K: int) -> None:
+    ax.set(xlabel="class", ylabel="probability", xlim=(0.4, K + 0.6))
+    ax.locator_params(axis="x", integer=True)

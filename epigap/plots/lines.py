@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
 from .._input.counts import MOST_CLASSES, CountsLike, as_listed
@@ -18,11 +17,8 @@ from ..counts import empirical
 from ..errors import InputError
 from ..gap import entropy_gap
 from ..models import ANPIM, IDM, Contamination
-from .legends import legend, legend_inside
-from .names import add_fonts, fit, size_of
-from .style import GAP, PLOT_HEIGHT, Models, axes, one_vector, styles_for
-from .ticks import MOST_NAMES, log_ticks, name_ticks
-from .unlisted import note_unlisted
+from .inputs import Models, note_unlisted, one_vector
+from .style import GAP, MOST_NAMES, axes, legend, legend_inside, name_ticks, note, styles_for
 
 # The largest N at which a curve may start, so as to have exactly the shares that were given.
 LATEST_START_FOR_PROPORTIONS, LATEST_START_FOR_COUNTS = 20, 10**6
@@ -37,13 +33,8 @@ def curves(
     for name, style in zip(table, styles_for(table), strict=True):
         ax.plot(table.index, table[name], label=str(name), markevery=every, **style)
     ax.set(**{"xlabel": table.index.name or "", "ylabel": ylabel, **settings})
-    _fit_label(ax.title, 1.15 * size_of(ax).width, "title")
-    _fit_label(ax.xaxis.label, 1.15 * size_of(ax).width, "x")
-    _fit_label(ax.yaxis.label, PLOT_HEIGHT, "y", rotation=90)
-    if ax.get_xscale() == "log" and "xticks" not in settings:
-        log_ticks(ax)
-    elif pd.api.types.is_string_dtype(table.index) and 0 < len(table) <= MOST_NAMES:
-        name_ticks(ax, range(table.index.nunique()), table.index.unique(), "row")
+    if pd.api.types.is_string_dtype(table.index) and 0 < len(table) <= MOST_NAMES:
+        name_ticks(ax, table.index.unique(), start=0)
     ax.grid(color="0.92")
     ax.set_axisbelow(True)
     if table.shape[1] > 1:
@@ -74,8 +65,8 @@ def gap_vs_n(
 
     drawn = _gaps_against(sizes, "sample size N", samples, models, ax, xscale="log")
     if exact_start is None:
-        drawn.set_title("counts are rounded to whole numbers", loc="right", size=8, color="0.3")
-    if ax is None:
+        note(drawn, "counts are rounded to whole numbers")
+    if ax is None and drawn.get_legend():
         legend_inside(drawn)
     return drawn
 
@@ -122,16 +113,6 @@ def gap_vs_k(
     sizes = np.unique(np.geomspace(least, greatest, 25).round().astype(int))
     samples = [as_listed(n, K) for K in sizes]
     return _gaps_against(sizes, "number of classes K", samples, models, ax, xscale="log")
-
-
-def _fit_label(text: Text, length: float, stand_in: str, rotation: float = 0) -> None:
-    """Wrap a title or an axis's label to `length` inches. A formula stays whole."""
-    if "$" in text.get_text():
-        add_fonts(text, stand_in)
-        return
-    text.set_rotation(0)  # since `fit` measures across the page
-    fit(text, length, stand_in)
-    text.set_rotation(rotation)
 
 
 def _least_exact_sample(p: Array, limit: int) -> int | None:

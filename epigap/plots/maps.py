@@ -13,9 +13,9 @@ from ..calibration import equivalent_s
 from ..errors import InputError
 from ..gap import entropy_gap
 from ..models import ANPIM, Model
-from .legends import legend
-from .style import GAP, Models, axes, styles_for
-from .triangle import lattice, names_depth, triangle
+from .inputs import Models
+from .style import GAP, axes, legend, styles_for
+from .triangle import lattice, triangle
 
 MAX_N = 500  # 125,751 cells, which is finer than a page can show
 HEXAGON = np.array([[2, -1], [1, 1], [-1, 2], [-2, 1], [-1, -1], [1, -2]]) / 3
@@ -49,7 +49,7 @@ def most_cautious_map(N: int, models: Models = None, *, ax: Axes | None = None) 
     for name, wins, style in zip(models, is_largest & ~is_tie, styles, strict=True):
         on_triangle(p1[wins], p2[wins], label=name, **style)
     on_triangle(p1[is_tie], p2[is_tie], "x", color="0.5", markersize=0.7 * size, label="tie")
-    legend(ax, names_depth(ax), markerscale=6 / size)
+    legend(ax, markerscale=6 / size)
     return ax
 
 

@@ -4,13 +4,45 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from .._input.counts import CountsLike
+from ..counts import entropy
+from ..diagnosis import READINGS, diagnose
 from ..errors import InputError
-from .legends import legend
+from ..gap import entropy_gap
+from ..models import Model
+from .inputs import note_unlisted
 from .lines import curves
-from .style import GAP, axes, styles_for
-from .ticks import MOST_NAMES, name_ticks
+from .style import GAP, GUIDE, MOST_NAMES, axes, legend, name_ticks, styles_for
 
 MOST_POINTS = 500  # a sorted curve loses nothing visible between so many ranks
+
+
+def readings(
+    counts: CountsLike,
+    model: Model,
+    *,
+    entropy_threshold: float,
+    gap_threshold: float,
+    k: int | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Each sample as a point (H, gap), marked by its reading in Table 4."""
+    found = diagnose(
+        counts, model, entropy_threshold=entropy_threshold, gap_threshold=gap_threshold, k=k
+    )
+    H, EG = entropy(counts, k=k), entropy_gap(counts, model, k=k)
+    points = np.column_stack([np.ravel(H), np.ravel(EG)])
+    ax = axes(ax, (6.2, 4.4))
+    styles = styles_for(READINGS, linestyle="none", fillstyle="none")
+    for reading, style in zip(READINGS, styles, strict=True):
+        x, y = np.unique(points[np.ravel(found) == reading].round(12), axis=0).T
+        ax.plot(x, y, label=reading, **style)
+    ax.axvline(entropy_threshold, color="0.4", linewidth=0.8, gid=GUIDE)
+    ax.axhline(gap_threshold, color="0.4", linewidth=0.8, gid=GUIDE)
+    ax.set(xlabel="empirical entropy H (nats)", ylabel=GAP)
+    note_unlisted(ax, counts, k)
+    legend(ax)
+    return ax
 
 
 def ranked(gaps: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -37,6 +69,6 @@ def ranked(gaps: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         ax.plot(places, gaps[name], label=str(name), **style)
     ax.set(xlabel="sample", ylabel=GAP, xlim=(0.4, len(gaps) + 0.6))
     ax.grid(color="0.92")
-    name_ticks(ax, places, gaps.index, "sample")
+    name_ticks(ax, gaps.index)
     legend(ax)
     return ax

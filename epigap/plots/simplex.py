@@ -22,11 +22,10 @@ from ..sets.credal_set import CredalSet, as_set, class_labels
 from ..sets.intervals import Intervals
 from ..sets.maxent import max_entropy_distribution
 from ..sets.membership import checked_center
-from .legends import legend
+from .inputs import UNLISTED, Models, class_names, one_vector
 from .outline import outline
-from .style import GUIDE, Models, Style, axes, class_names, one_vector, styles_for
-from .triangle import TO_PAGE, lattice, names_depth, shrunk, triangle
-from .unlisted import UNLISTED
+from .style import GUIDE, Style, axes, legend, styles_for
+from .triangle import TO_PAGE, lattice, shrunk, triangle
 
 Sets = Mapping[str, CredalSet]
 
@@ -77,7 +76,7 @@ def credal_sets(
         ax.plot(*p_hat[:2], "k*", markersize=9, transform=transform, label="p̂", zorder=5)
     if with_centers:
         _star(ax, np.empty((2, 0)), "white", "center")  # for the legend alone
-    legend(ax, names_depth(ax))
+    legend(ax)
     return ax
 
 

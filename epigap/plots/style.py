@@ -1,40 +1,35 @@
 """One look for every figure. Series differ in marker and dashes, so colour is never needed."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import cycle
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from matplotlib import pyplot as plt
 from matplotlib.axes import Axes
-from matplotlib.typing import LineStyleType
+from matplotlib.figure import Figure, SubFigure
+from matplotlib.font_manager import get_font_names
+from matplotlib.legend import Legend
+from matplotlib.transforms import ScaledTranslation
 
-from .._input.counts import CountsLike, as_listed
-from .._types import Array
-from ..errors import InputError
-from ..models import Model, paper_models
-from .names import figure_of, size_of
+from ..models import paper_models
 
-Models = Mapping[str, Model] | None
 Style = dict[str, Any]  # keywords for matplotlib
 
 GUIDE = "guide"  # the gid of frames and contours, which are not among a figure's numbers
 OURS = "panels"  # the gid of figures made here, which may grow to hold their labels
-PLOT_HEIGHT = 2.2  # inches that labels must leave to the data
+MOST_NAMES = 40  # more names than this cannot be read, so the axis shows numbers
+PLOT_HEIGHT, AXIS_DEPTH, LETTER = 2.2, 0.45, 0.075  # inches
 GAP = "entropy gap (nats)"
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#AA4499", "#222222", "#997700", "#56B4E9")
 MARKERS = "os^DvPX"
-DASHES: list[LineStyleType] = [
-    "-",
-    "--",
-    "-.",
-    ":",
-    (0, (5, 1, 1, 1, 1, 1)),
-    (0, (7, 3)),
-    (0, (1, 3)),
-]
+DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (7, 3)), (0, (1, 3)))
+# Letters that the usual font lacks come from the first of these that has them.
+FALLBACK_FONTS = (
+    *("Noto Sans", "Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai"),  # Linux
+    *("Arial Unicode MS", "Hiragino Sans"),  # macOS
+    *("Microsoft YaHei", "Malgun Gothic", "Nirmala UI"),  # Windows
+)
 
 
 def styles_for(names: Iterable[Hashable], **changes: object) -> list[Style]:
@@ -57,48 +52,91 @@ def panels(count: int, columns: int = 3, size: tuple[float, float] = (3.2, 3.1))
     rows = math.ceil(count / columns)
     figure = plt.figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
     figure.set_gid(OURS)
-    return [_tidied(figure.add_subplot(rows, columns, i + 1)) for i in range(count)]
+    for number in range(1, count + 1):
+        ax = figure.add_subplot(rows, columns, number)
+        ax.spines[["top", "right"]].set_visible(False)
+        ax.tick_params(labelsize=9)
+        for text in (ax.title, ax.xaxis.label, ax.yaxis.label):
+            text.set_fontfamily(fonts())
+    return figure.axes
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = (6.2, 3.8)) -> Axes:
     return panels(1, size=size)[0] if ax is None else ax
 
 
-def make_room(ax: Axes, *, below: float = 0, foot: float = 0, width: float = 0) -> None:
-    """Enlarge a figure that was made here, until it has these inches.
-
-    `below` is needed under each panel, `foot` once under them all, and `width` across each panel.
-    """
-    figure, grid = figure_of(ax), ax.get_gridspec()
-    if figure.get_gid() != OURS or grid is None:
-        return
-    plot = PLOT_HEIGHT if ax.axison else 0.9 * size_of(ax).height  # a triangle's names fit its size
-    title = size_of(ax.title).height if ax.get_title() else 0
-    needed = (grid.ncols * width, grid.nrows * (plot + below + title) + foot)
-    figure.set_size_inches(*np.maximum(figure.get_size_inches(), needed))
+def fonts() -> list[str]:
+    installed = get_font_names()  # matplotlib complains of each that is not
+    return [*plt.rcParams["font.family"], *(font for font in FALLBACK_FONTS if font in installed)]
 
 
-def one_vector(counts: CountsLike, k: int | None = None) -> Array:
-    """The listed counts of one sample, which may be the only row of a frame or sparse matrix."""
-    listed = as_listed(counts, k)
-    one_row = listed.batch == (1,) and (listed.is_sparse or isinstance(counts, pd.DataFrame))
-    if listed.batch and not one_row:
-        shape = (*listed.batch, listed.values.shape[1])
-        raise InputError(f"this plot shows one vector of counts, not shape {shape}")
-    return np.ravel(listed.written_out() if listed.is_sparse else listed.values).astype(float)
+def note(ax: Axes, text: str) -> None:
+    ax.set_title(text, loc="right", size=8, color="0.3")
 
 
-def class_names(counts: object, given: Sequence[str] | None) -> Sequence[str] | None:
-    """Those given, or else the keys of a mapping, Series or frame, unless they merely count up."""
-    if given is not None or not isinstance(counts, Mapping | pd.Series | pd.DataFrame):
-        return given
-    keys = counts.keys()
-    if isinstance(keys, pd.RangeIndex) and keys.start == 0:
-        return None
-    return list(map(str, keys))
+def name_ticks(ax: Axes, names: Iterable[object], start: int = 1) -> None:
+    """Names along the x axis: level if they fit side by side, and otherwise upright."""
+    labels = list(map(str, names))
+    slot = ax.bbox.width / ax.figure.dpi / len(labels)  # the inches for each name
+    ax.set_xticks(
+        range(start, start + len(labels)),
+        labels,
+        rotation=0 if LETTER * max(map(len, labels)) < slot else 90,
+        size=min(9, 72 * slot),
+        family=fonts(),
+        parse_math=False,
+    )
+    _make_room(ax, _depth(ax))
 
 
-def _tidied(ax: Axes) -> Axes:
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.tick_params(labelsize=9)
-    return ax
+def legend(ax: Axes, **options: Any) -> None:
+    """Below the plot, where it covers no data, if the figure's layout will leave room there."""
+    if ax.figure.figure.get_layout_engine() is None:
+        return legend_inside(ax, **options)
+    depth = _depth(ax)
+    below = ax.transAxes + ScaledTranslation(0, -depth, ax.figure.dpi_scale_trans)
+    place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
+    made = _legend(ax, **place, **options)
+    _make_room(ax, depth + made.get_window_extent().height / ax.figure.dpi + 0.1)
+
+
+def legend_inside(ax: Axes, **options: Any) -> None:
+    _legend(ax, most_columns=1, loc="best", **options)
+
+
+def shared_legend(panels: Sequence[Axes]) -> None:
+    """Replace the legends of panels that show the same series by one below the figure."""
+    for ax in panels:
+        if own := ax.get_legend():
+            own.remove()
+    handles, labels = panels[0].get_legend_handles_labels()
+    _legend(panels[0].figure, handles=handles, labels=labels, loc="outside lower center")
+
+
+def _legend(owner: Axes | Figure | SubFigure, most_columns: int = 5, **options: Any) -> Legend:
+    """A legend with as many columns as fit across its owner."""
+    font = {"family": fonts(), "size": 9}
+    made = owner.legend(ncols=most_columns, prop=font, frameon=False, handlelength=2.8, **options)
+    for text in made.get_texts():
+        text.set_parse_math(False)
+    if most_columns == 1 or made.get_window_extent().width <= owner.bbox.width:
+        return made
+    made.remove()
+    return _legend(owner, most_columns - 1, **options)
+
+
+def _depth(ax: Axes) -> float:
+    """The inches that labels take below the axes."""
+    labels = [ax.xaxis] if ax.axison else ax.texts
+    lowest = min(box.y0 for label in labels if (box := label.get_tightbbox()))
+    return max(1.04 * (ax.bbox.y0 - lowest) / ax.figure.dpi, AXIS_DEPTH if ax.axison else 0.2)
+
+
+def _make_room(ax: Axes, below: float) -> None:
+    """A figure that was made here grows, until each plot has these inches below it."""
+    figure, grid = ax.figure.figure, ax.get_gridspec()
+    if figure.get_gid() == OURS and grid is not None:
+        title = 0.2 if ax.get_title() else 0
+        figure.set_figheight(
+            max(figure.get_figheight(), grid.nrows * (title + PLOT_HEIGHT + below))
+        )

@@ -1,21 +1,21 @@
 """The three-class simplex as a triangle on the page. The data coordinates are (p₁, p₂)."""
 
+import textwrap
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
-from matplotlib.text import Annotation
 from matplotlib.transforms import Affine2D, Transform
 from numpy.typing import ArrayLike
 
 from .._types import Array
 from ..errors import InputError
-from .names import fit, size_of
-from .style import GUIDE
+from .style import GUIDE, fonts
 
-LOWER_CORNER = "lower corner"  # the gid of the names below the triangle
 HEIGHT = 3**0.5 / 2
+# How each corner's name is aligned, and the points by which it is raised.
+NAME_PLACES = [("left", "top", -6), ("right", "top", -6), ("center", "bottom", 5)]
 # Class 1 at the left, class 2 at the right and class 3 at the top.
 TO_PAGE = Affine2D.from_values(-0.5, -HEIGHT, 0.5, -HEIGHT, 0.5, HEIGHT)
 
@@ -43,12 +43,14 @@ def triangle(ax: Axes, classes: Sequence[str] | None = None, floor: ArrayLike = 
 
     on_page = TO_PAGE.transform(corners[:, :2])
     ax.add_patch(Polygon(on_page, fill=False, edgecolor="0.3", linewidth=0.8, zorder=2, gid=GUIDE))
-    side_inches = 0.9 * min(size_of(ax))  # about what the layout will leave to the triangle
-    top_name = _name_corners(ax, names, on_page, side_inches)
+    names = [textwrap.fill(name, 22) for name in names]  # the lower two share the base
+    for name, corner, (ha, va, rise) in zip(names, on_page, NAME_PLACES, strict=True):
+        text = ax.annotate(name, corner, (0, rise), textcoords="offset points")
+        text.set(ha=ha, va=va, size=9, family=fonts(), parse_math=False)
 
     left, right, top = on_page
     side = right[0] - left[0]
-    headroom = (size_of(top_name).height + 0.1) / min(side_inches, 2.4)  # so that a title clears it
+    headroom = 0.04 + 0.06 * len(names[2].splitlines())  # so that a title clears the top name
     ax.set(
         xlim=(left[0] - 0.04 * side, right[0] + 0.04 * side),
         ylim=(left[1] - 0.02 * side, top[1] + headroom * side),
@@ -58,20 +60,3 @@ def triangle(ax: Axes, classes: Sequence[str] | None = None, floor: ArrayLike = 
     )
     ax.set_axis_off()
     return TO_PAGE + ax.transData
-
-
-def names_depth(ax: Axes) -> float:
-    """The inches that the names of the lower corners take up below the triangle."""
-    return max(size_of(text).height for text in ax.texts if text.get_gid() == LOWER_CORNER) + 0.05
-
-
-def _name_corners(ax: Axes, names: list[str], on_page: Array, side_inches: float) -> Annotation:
-    """The two lower names share the base. The top one, which is returned, has the whole width."""
-    for i, align in enumerate(["left", "right"]):
-        text = ax.annotate(names[i], on_page[i], xytext=(0, -6), textcoords="offset points")
-        text.set(ha=align, va="top", size=9, gid=LOWER_CORNER)
-        fit(text, 0.41 * side_inches, f"class {i + 1}")
-    text = ax.annotate(names[2], on_page[2], xytext=(0, 5), textcoords="offset points")
-    text.set(ha="center", va="bottom", size=9)
-    fit(text, side_inches, "class 3")
-    return text

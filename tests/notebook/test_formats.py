@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from epigap import plots
-from epigap.notebook import check, formats, show_table
+from epigap.notebook import formats, show_table
+from epigap.notebook.latex import to_latex
 from epigap.notebook.plotted import plotted_numbers
 
 TABLE = pd.DataFrame({"=name": ["=1+1", r"<b>a|b</b> 5% \x $y$"], "gap": [-0.5, 0.25]})
@@ -10,10 +11,9 @@ TABLE = pd.DataFrame({"=name": ["=1+1", r"<b>a|b</b> 5% \x $y$"], "gap": [-0.5, 
 
 def test_labels_stay_text_in_every_format():
     text = formats.as_text(TABLE, 2)
-    assert formats.to_csv(TABLE).splitlines()[:2] == ["'=name,gap", "'=1+1,-0.5"]
     assert "&lt;b&gt;a|b" in formats.to_html(text)
     assert r"| \<b\>a\|b\</b\> 5% \\x \$y\$ | 0.25 |" in formats.to_markdown(text)
-    assert r"5\% \textbackslash{}x \$y\$ & 0.25" in formats.to_latex(text)
+    assert r"5\% \textbackslash{}x \$y\$ & 0.25" in to_latex(text)
 
 
 def test_the_fingerprint_sees_below_display_precision_but_not_rounding_noise():
@@ -30,11 +30,6 @@ def test_a_figure_gives_back_the_numbers_it_plots():
     ]
     assert numbers[5].round(6).tolist() == [0.482685, 0.344357, 0.612054]
     assert numbers[1000].round(6).tolist() == [0.008093, 0.344357, 0.013980]
-
-
-def test_a_false_claim_stops_the_notebook():
-    with pytest.raises(AssertionError, match=r"does not hold: second$"):
-        check({"first": True, "second": [True, False]})
 
 
 def test_a_name_cannot_leave_the_results_folder():

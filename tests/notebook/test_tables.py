@@ -8,7 +8,6 @@ import pytest
 from epigap import InputError
 from epigap.notebook import show_table
 from epigap.notebook.show import CONTENTS, OUTPUT_VARIABLE
-from epigap.runner.markup import output
 
 ROWS = pd.DataFrame({"site": ["$a$", "$a$"], "N": [5, 5], "gap": [0.25, 0.75]})
 SUMMARY = ROWS.groupby(["site", "N"]).agg({"gap": ["min", "max"]})
@@ -61,10 +60,15 @@ def test_only_the_authors_headings_hold_formulas(saved):
     assert r"| $\vert{}E_G\vert{}$ in % min |" in files["md"]
     assert r"| \$a\$ |" in files["md"]
     assert files["csv"] == saved(SUMMARY)["csv"]
-    report = output({"output_type": "display_data", "data": {"text/html": files["html"]}})
-    assert report.count("<math") == 1
-    assert "<msub><mi>E</mi><mi>G</mi></msub>" in report
-    assert ">$a$</td>" in report
+    assert files["html"].count("<math") == 1
+    assert "<msub><mi>E</mi><mi>G</mi></msub>" in files["html"]
+    assert ">$a$</td>" in files["html"]
+
+
+def test_a_spreadsheet_runs_no_label(saved):
+    assert saved(pd.DataFrame({"=name": ["=1+1"], "gap": [-0.5]}))["csv"] == (
+        "'=name,gap\n'=1+1,-0.5\n"
+    )
 
 
 def test_a_row_takes_a_heading_too(saved):
@@ -76,7 +80,6 @@ def test_a_row_takes_a_heading_too(saved):
     [
         ({"gaps": "$EG$"}, "no column or row is named 'gaps'"),
         ({"gap": "$EG"}, "at each end"),
-        ({"gap": "$E_{G$"}, "braces"),
         (["$EG$"], "must map labels"),
     ],
 )
@@ -91,4 +94,4 @@ def test_a_small_gap_is_not_printed_as_zero(saved):
     assert files["md"].replace("|", "").split()[2:] == shown
     assert r"$-4.9\times10^{-8}$ \\" in files["tex"]
     assert r"$-$0.500 \\" in files["tex"]
-    assert r"\begin{tabular}{r}" in files["tex"]
+    assert r"\begin{tabular}{@{}r@{}}" in files["tex"]

@@ -132,15 +132,10 @@ def test_one_place_stands_for_the_unlisted_classes():
         assert ours.get_ydata() == pytest.approx(theirs.get_ydata()[:3])
 
 
-def one_line(text):
-    return " ".join(text.get_text().split())
-
-
-@pytest.mark.parametrize(("listed", "first"), [(1, "c0"), (40, "c0"), (41, "10")])
-def test_that_place_is_named_however_many_are_listed(listed, first):
-    ticks = plots.intervals({f"c{i}": 1 for i in range(listed)}, k=500).get_xticklabels()
-    assert one_line(ticks[0]) == first
-    assert one_line(ticks[-1]) == f"each of {500 - listed} unlisted"
+@pytest.mark.parametrize(("counts", "first"), [({"oak": 1}, "oak"), ([1] * 40, "1")])
+def test_that_place_is_named(counts, first):
+    ticks = plots.intervals(counts, k=10**9).get_xticklabels()
+    assert (ticks[0].get_text(), ticks[-1].get_text()) == (first, "each unlisted")
 
 
 @pytest.mark.parametrize(
