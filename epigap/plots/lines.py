@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogFormatter
 from numpy.typing import ArrayLike
 
 from .._input.counts import MOST_CLASSES, CountsLike, as_listed
@@ -33,7 +34,9 @@ def curves(
     for name, style in zip(table, styles_for(table), strict=True):
         ax.plot(table.index, table[name], label=str(name), markevery=every, **style)
     ax.set(**{"xlabel": table.index.name or "", "ylabel": ylabel, **settings})
-    if pd.api.types.is_string_dtype(table.index) and 0 < len(table) <= MOST_NAMES:
+    if ax.get_xscale() == "log":
+        ax.xaxis.set_minor_formatter(LogFormatter())  # 20, since 2 × 10¹ would meet its neighbour
+    elif pd.api.types.is_string_dtype(table.index) and 0 < len(table) <= MOST_NAMES:
         name_ticks(ax, table.index.unique(), start=0)
     ax.grid(color="0.92")
     ax.set_axisbelow(True)

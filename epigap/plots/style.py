@@ -95,8 +95,7 @@ def legend(ax: Axes, **options: Any) -> None:
         return legend_inside(ax, **options)
     depth = _depth(ax)
     below = ax.transAxes + ScaledTranslation(0, -depth, ax.figure.dpi_scale_trans)
-    place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
-    made = _legend(ax, **place, **options)
+    made = _legend(ax, loc="upper center", bbox_to_anchor=(0.5, 0), bbox_transform=below, **options)
     _make_room(ax, depth + made.get_window_extent().height / ax.figure.dpi + 0.1)
 
 

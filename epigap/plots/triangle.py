@@ -14,8 +14,6 @@ from ..errors import InputError
 from .style import GUIDE, fonts
 
 HEIGHT = 3**0.5 / 2
-# How each corner's name is aligned, and the points by which it is raised.
-NAME_PLACES = [("left", "top", -6), ("right", "top", -6), ("center", "bottom", 5)]
 # Class 1 at the left, class 2 at the right and class 3 at the top.
 TO_PAGE = Affine2D.from_values(-0.5, -HEIGHT, 0.5, -HEIGHT, 0.5, HEIGHT)
 
@@ -43,14 +41,17 @@ def triangle(ax: Axes, classes: Sequence[str] | None = None, floor: ArrayLike = 
 
     on_page = TO_PAGE.transform(corners[:, :2])
     ax.add_patch(Polygon(on_page, fill=False, edgecolor="0.3", linewidth=0.8, zorder=2, gid=GUIDE))
-    names = [textwrap.fill(name, 22) for name in names]  # the lower two share the base
-    for name, corner, (ha, va, rise) in zip(names, on_page, NAME_PLACES, strict=True):
-        text = ax.annotate(name, corner, (0, rise), textcoords="offset points")
-        text.set(ha=ha, va=va, size=9, family=fonts(), parse_math=False)
+    # Short names stand under the base. Long ones would meet there, so they straddle its ends.
+    are_short = len(names[0] + names[1]) <= 30
+    across = ["left", "right", "center"] if are_short else ["center"] * 3
+    names = [textwrap.fill(name, 20) for name in names]
+    for name, corner, ha, rise in zip(names, on_page, across, [-6, -6, 5], strict=True):
+        text = ax.annotate(name, corner, (0, rise), textcoords="offset points", parse_math=False)
+        text.set(ha=ha, va="top" if rise < 0 else "bottom", size=9, family=fonts())
 
     left, right, top = on_page
     side = right[0] - left[0]
-    headroom = 0.04 + 0.06 * len(names[2].splitlines())  # so that a title clears the top name
+    headroom = 0.1 * len(names[2].splitlines())  # so that a title clears the top name
     ax.set(
         xlim=(left[0] - 0.04 * side, right[0] + 0.04 * side),
         ylim=(left[1] - 0.02 * side, top[1] + headroom * side),

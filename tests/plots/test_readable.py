@@ -39,7 +39,7 @@ PLOTS = {
     "intervals of 40": lambda n: plots.intervals(counts(n, 40), k=500),
     "simplex": lambda n: plots.credal_sets(counts(n, 3), models(n)),
     "simplex, narrow": lambda n: plots.credal_sets(counts(n, 3), zoom=True, ax=narrow()),
-    "against K": lambda n: plots.gap_vs_k([9, 1], models(n), most=50, ax=narrow()),
+    "against K": lambda n: plots.gap_vs_k([9, 1, 0], models(n), most=9, ax=narrow()),
     "map": lambda n: plots.most_cautious_map(6, models(n)),
     "curves": lambda n: plots.curves(table(n, 3), ax=narrow()),
     "ranked": lambda n: plots.ranked(table(n, 5)),
