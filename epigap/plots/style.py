@@ -74,9 +74,15 @@ def note(ax: Axes, text: str) -> None:
     ax.set_title(text, loc="right", size=8, color="0.3")
 
 
+def shortened(name: object) -> str:
+    """A very long name loses its middle, since names often differ at the end."""
+    text = str(name)
+    return text if len(text) <= 60 else f"{text[:30]}…{text[-29:]}"
+
+
 def name_ticks(ax: Axes, names: Iterable[object], start: int = 1) -> None:
     """Names along the x axis: level if they fit side by side, and otherwise upright."""
-    labels = list(map(str, names))
+    labels = list(map(shortened, names))
     slot = ax.bbox.width / ax.figure.dpi / len(labels)  # the inches for each name
     ax.set_xticks(
         range(start, start + len(labels)),

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from .._types import Array
 from ..errors import InputError
-from .style import GUIDE, fonts
+from .style import GUIDE, fonts, shortened
 
 HEIGHT = 3**0.5 / 2
 # Class 1 at the left, class 2 at the right and class 3 at the top.
@@ -32,7 +32,7 @@ def shrunk(p: Array, floor: ArrayLike) -> Array:
 
 def triangle(ax: Axes, classes: Sequence[str] | None = None, floor: ArrayLike = 0) -> Transform:
     """Draw the part of the simplex where p ≥ floor, and return the transform from (p₁, p₂)."""
-    names = ["class 1", "class 2", "class 3"] if classes is None else list(map(str, classes))
+    names = ["class 1", "class 2", "class 3"] if classes is None else list(map(shortened, classes))
     if len(names) != 3:
         raise InputError(f"there are {len(names)} names for 3 classes")
     corners = shrunk(np.eye(3), floor)

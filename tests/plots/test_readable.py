@@ -96,5 +96,10 @@ def test_with_no_layout_to_make_room_the_legend_stays_on_the_figure():
     assert figure.bbox.count_contains(box.corners()) == 4
 
 
+def test_a_very_long_name_keeps_both_ends():
+    ax = plots.intervals({"start" + "ACGT" * 500 + "end": 9, "b": 1})
+    assert ax.get_xticklabels()[0].get_text().replace("ACGT", "") == "startA…GTend"
+
+
 def test_names_stay_text():
     assert "$\\x$" in assert_readable(plots.intervals({"$\\x$": 9, "_b": 1}).figure)
