@@ -6,7 +6,7 @@ import platform
 import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass
@@ -153,8 +153,9 @@ def in_parallel(
     if n_jobs is None:
         n_jobs = min(DEFAULT_JOBS, joblib.cpu_count())
     pool = ThreadPoolExecutor(joblib.effective_n_jobs(n_jobs))
-    pending = {pool.submit(work, number) for number in range(len(jobs))}
+    pending: set[Future[AnOutcome]] = set()
     try:
+        pending.update(pool.submit(work, number) for number in range(len(jobs)))
         while pending:
             # The system may hand Ctrl-C to another thread, which would not end an untimed wait.
             for future in wait(pending, timeout=0.2, return_when=FIRST_COMPLETED).done:

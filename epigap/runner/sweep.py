@@ -39,6 +39,7 @@ class Point:
     swept: dict[str, object]  # its values of the swept parameters
     given: dict[str, object]  # those and the fixed ones
     record: dict[str, Any] = field(default_factory=dict)  # its run.json, once it has run
+    problem: str = ""  # why it has no rows in the results
 
 
 @dataclass
@@ -84,17 +85,17 @@ def sweep(
 
     saved = [name for p in points if not p.record["error"] for name in p.record["tables"]]
     table = table or next(iter(saved), "")
-    good = [point for point in points if not _problem(point, table)]
-    bad = [point for point in points if _problem(point, table)]
-    results = _gather(good, table) if good else pd.DataFrame()
+    for point in points:
+        point.problem = _why_no_table(point.record, table)
+    good = [point for point in points if not point.problem]
+    bad = [point for point in points if point.problem]
 
-    files = {}
+    files, results, columns = {}, pd.DataFrame(), {}
     if good:
+        results, columns = _gather(good, table), good[0].record["columns"][table]
         files[RESULTS] = _csv(results)
     if bad:
-        rows = [
-            _cells(p.swept | {"point": p.folder.name, "error": _problem(p, table)}) for p in bad
-        ]
+        rows = [_cells(p.swept | {"point": p.folder.name, "error": p.problem}) for p in bad]
         files[FAILURES] = _csv(pd.DataFrame(rows))
     files[REPORT] = sweep_page(
         path.stem,
@@ -102,14 +103,14 @@ def sweep(
         fixed,
         axes,
         results,
-        columns=good[0].record["columns"][table] if good else {},
+        columns=columns,
         points=len(points),
         failed=[point.swept for point in bad],
         warned=sum(point.record["warnings"] for point in points),
     )
     folder = out if good else out / "failed"  # so that earlier results stay as they were
     publish(folder, files)
-    failures = [f"{point.swept}: {_problem(point, table)}" for point in bad]
+    failures = [f"{point.swept}: {point.problem}" for point in bad]
     return Sweep(out, len(points), failures, folder / REPORT)
 
 
@@ -140,11 +141,11 @@ def _keep_finished(points: list[Point], log: Path) -> None:
 def _run_the_rest(
     points: list[Point], name: str, notebook: NotebookNode, worker: Worker, jobs: int, log: Path
 ) -> None:
-    to_run = {point.folder.name: point for point in points if not point.record}
+    to_run = {str(point.swept): point for point in points if not point.record}
 
     def job(point: Point) -> Run:
         run = worker(partial(execute, name, notebook, point.given))
-        return replace(run, name=point.folder.name)  # to know whose it is when it comes back
+        return replace(run, name=str(point.swept))  # for the lines of progress
 
     for run in in_parallel([partial(job, point) for point in to_run.values()], jobs):
         point = to_run[run.name]
@@ -156,9 +157,9 @@ def _run_the_rest(
                 print(point.folder.name, file=finished)
 
 
-def _problem(point: Point, table: str) -> str:
-    """Why the point has no such table, if it has none."""
-    error, tables = point.record["error"], point.record["tables"]
+def _why_no_table(record: Mapping[str, Any], table: str) -> str:
+    """Empty if the run succeeded, and saved this table."""
+    error, tables = record["error"], record["tables"]
     if error or table in tables:
         return error
     if not tables:

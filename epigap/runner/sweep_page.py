@@ -102,28 +102,32 @@ def _places(names: pd.DataFrame, x: str, values: Sequence[object]) -> pd.DataFra
 
 
 def _changing(numbers: pd.DataFrame, rows: pd.DataFrame) -> list[str]:
-    """The columns that change along some curve, or all of them if none does."""
+    """The columns that change along some curve, or all of them if none does. Gaps come first."""
     distinct = numbers.groupby([rows["sample"], rows["curve"]]).nunique().max()
-    return list(distinct.index[distinct > 1]) or list(numbers)
+    changing = list(distinct.index[distinct > 1]) or list(numbers)
+    return sorted(changing, key=lambda column: "gap" not in column)
 
 
 def _draw(rows: pd.DataFrame, x: str, measure: str) -> Figure:
     """`rows` has the columns x, y, curve and sample."""
     samples = list(rows.groupby("sample", sort=False))[:MAX_PANELS]
     are_numbers = pd.api.types.is_numeric_dtype(rows["x"])
+    xs = sorted(rows["x"].unique()) if are_numbers else rows["x"].unique()
     spans_decades = are_numbers and 0 < 100 * rows["x"].min() <= rows["x"].max()
     panels = plots.panels(len(samples), size=(3.2, 3.1) if len(samples) > 1 else (6.2, 3.8))
     for ax, (title, sample) in zip(panels, samples, strict=True):
         table = sample.pivot(index="x", columns="curve", values="y")
-        table = table.reindex(columns=rows["curve"].unique())  # the same colours in every panel
-        if not are_numbers:
-            table = table.reindex(rows["x"].unique())  # in the order that they were typed
-        scale = {"xscale": "log"} if spans_decades else {}
-        plots.curves(table.rename_axis(x), ylabel=measure.replace("$", r"\$"), ax=ax, **scale)
-        ax.set_title(textwrap.fill(title, TITLE_WIDTH), size=10, parse_math=False)
+        table = table.reindex(index=xs, columns=rows["curve"].unique())  # alike in every panel
+        words = {"title": textwrap.fill(title, TITLE_WIDTH), "ylabel": measure}
+        settings = {key: text.replace("$", r"\$") for key, text in words.items()}  # no formulas
+        if spans_decades:
+            settings["xscale"] = "log"
+        plots.curves(table.rename_axis(x), ax=ax, **settings)
+        ax.title.set_fontsize(10)
         if not are_numbers:
             plt.setp(ax.lines, linestyle="none", markevery=1)  # nothing lies between two words
     for ax in panels[1:]:
+        ax.sharex(panels[0])
         ax.sharey(panels[0])
         ax.autoscale()
     if rows["curve"].nunique() > 1:

@@ -70,6 +70,6 @@ def test_words_stay_text_and_keep_their_order(figures):
     rows = [{"w": w, "label": "'=$\\y$", "$\\z$": i} for i, w in enumerate(words)]
     page = page_of({"w": words}, rows)
     (ax,) = figures[0].axes
-    assert (ax.get_title(), ax.lines[0].get_ydata().tolist()) == ("label = =$\\y$", [0, 1])
+    assert (ax.get_title(), ax.lines[0].get_ydata().tolist()) == (r"label = =\$\y\$", [0, 1])
     assert page.is_inert
     assert EVIL in page.text
