@@ -7,12 +7,12 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from ._fast.blocks import Rows, gather, split
+from ._fast.blocks import by_blocks
 from ._input.counts import ListedCounts
 from ._input.own_sets import shape_of, tolerance_of
 from ._types import Array
 from .errors import InputError, refuse
-from .models import ANPIM, IDM, Model, paper_models
+from .models import IDM, Model, paper_models
 from .sets.credal_set import CredalSet
 from .sets.hull import in_parts
 from .sets.intervals import Intervals
@@ -48,36 +48,22 @@ def measure_model(measure: Measure, counts: ListedCounts, model: Model | None) -
     """measure(the model's set, p̂) for each row of counts."""
     if isinstance(model, type) or not callable(model):
         raise InputError(f"a model is a callable such as IDM(s=1) or ANPIM(); got {model!r:.60}")
-    counts.totals(whole=type(model) in (IDM, ANPIM))  # bad counts are no fault of the model
-    if not counts.batch or not _takes_any_rows(model, counts):
-        return measure(*_set_and_p_hat(model, counts.written_out()))
-
-    def on_block(rows: Rows) -> Array:
-        n = counts.rows(rows).written_out()
-        if len(n) != 1:
-            return measure(*_set_and_p_hat(model, n))
-        try:  # a lone row goes as a vector, which any model takes
-            return np.reshape(measure(*_set_and_p_hat(model, n[0])), 1)
-        except InputError as error:
-            error.row = (0,)
-            raise
-
-    return gather(on_block, split(counts.batch, counts.K), counts.batch)
+    counts.totals()  # bad counts are no fault of the model
+    alone = _set_of_first_row(model, counts)
+    if alone is None or shape_of(alone) != (counts.K,):  # it may have a parameter for each row
+        return measure(*_set_and_p_hat(model, counts))
+    return by_blocks(
+        lambda rows: measure(*_set_and_p_hat(model, counts.rows(rows))), counts.batch, counts.K
+    )
 
 
-def _takes_any_rows(model: Model, counts: ListedCounts) -> bool:
-    """Whether one row gives one set. If not, the model has parameters for this very batch."""
-    if 0 in counts.batch:
-        return False
-    first = counts.row(0).written_out()
-    try:
-        return shape_of(_call(model, first)) == first.shape
-    except (ValueError, TypeError, IndexError):
-        return False
-
-
-def _set_and_p_hat(model: Model, n: Array) -> tuple[CredalSet, Array]:
-    credal_set = _call(model, n) if n.ndim == 1 else _call_on_batch(model, n)
+def _set_and_p_hat(model: Model, counts: ListedCounts) -> tuple[CredalSet, Array]:
+    n = counts.written_out()
+    credal_set, alone = _call(model, n), _set_of_first_row(model, counts)
+    if alone is not None:
+        difference = _sketch_of_first(credal_set) - _sketch_of_first(alone)
+        if abs(difference).max() > tolerance_of(credal_set):
+            raise InputError(f"the model gives different results for a row and a batch; {ADVICE}")
     p_hat = np.broadcast_to(n / n.sum(-1, keepdims=True), shape_of(credal_set))
     outside = is_outside(credal_set, p_hat)[..., None]
     refuse({"the model's credal set does not contain the empirical distribution p̂": outside})
@@ -85,7 +71,14 @@ def _set_and_p_hat(model: Model, n: Array) -> tuple[CredalSet, Array]:
 
 
 def _call(model: Model, n: Array) -> CredalSet:
-    credal_set = model(n.copy())
+    try:
+        credal_set = model(n.copy())
+    except (ValueError, TypeError) as error:
+        if n.ndim == 1 or isinstance(error, InputError):
+            raise
+        raise InputError(
+            f"the model fails on counts of shape {n.shape}: {error}; {ADVICE}"
+        ) from error
     if not isinstance(credal_set, CredalSet):
         raise InputError(f"a model must return a credal set, not {type(credal_set).__name__}")
     # It may have more rows than the counts, if the model has a parameter for each row.
@@ -99,31 +92,14 @@ def _call(model: Model, n: Array) -> CredalSet:
     return credal_set
 
 
-def _call_on_batch(model: Model, n: Array) -> CredalSet:
+def _set_of_first_row(model: Model, counts: ListedCounts) -> CredalSet | None:
+    """What the model makes of a batch's first row alone, if it takes that."""
+    if counts.values.shape[0] == 0 or not counts.batch:
+        return None
     try:
-        credal_set = _call(model, n)
-    except (ValueError, TypeError) as error:
-        raise _why_the_batch_failed(model, n, error) from error
-    try:
-        first_alone = _call(model, n[(0,) * (n.ndim - 1)])
-    except (ValueError, TypeError, IndexError):  # no rows, or a parameter for each of them
-        return credal_set
-    difference = _sketch_of_first(credal_set) - _sketch_of_first(first_alone)
-    if abs(difference).max() > tolerance_of(credal_set):
-        raise InputError(f"the model gives different results for one row and for a batch; {ADVICE}")
-    return credal_set
-
-
-def _why_the_batch_failed(model: Model, n: Array, error: Exception) -> InputError:
-    """Try the rows one at a time: is one of them bad, or is the model written for one vector?"""
-    for row in np.ndindex(n.shape[:-1]):
-        try:
-            shape = shape_of(_call(model, n[row]))
-        except ValueError as cause:
-            return InputError(str(cause), row=row)
-        if len(shape) > 1:
-            return InputError(f"the model's rows do not match the counts: {error}")
-    return InputError(f"the model takes each row but not all at once; {ADVICE}")
+        return _call(model, counts.row(0).written_out())
+    except (ValueError, TypeError, IndexError):
+        return None
 
 
 def _sketch_of_first(credal_set: CredalSet) -> Array:

@@ -8,13 +8,26 @@ import sys
 from functools import partial
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 MOVED = [  # the old module, the class, and its module now
+    ("epigap._input.members", "Members", __name__),
     ("epigap.intervals", "Intervals", "epigap.sets.intervals"),
     ("epigap.procedure", "Step", "epigap.sets.procedure"),
     ("epigap.studies.nodes", "Nodes", "epigap.learn.nodes"),
     ("epigap.studies.tree", "CredalTreeClassifier", "epigap.learn.tree"),
 ]
+
+
+class Members:
+    """Some releases kept a hull's members in one of these, as its `array`."""
+
+
+def hull_state(state: dict[str, Any]) -> dict[str, Any]:
+    """A pickled hull's fields, as a Hull has them now."""
+    if "_given" in state:
+        return state
+    return state | {"_given": state["_members"].array}
 
 
 def add_stand_ins() -> None:

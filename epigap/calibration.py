@@ -19,7 +19,6 @@ from ._input.labels import check_same_rows
 from ._input.own_sets import tolerance_of
 from ._input.parameters import as_parameter, nats_per_unit
 from ._input.results import as_result
-from ._monotone import NotMonotone, Point, is_fall, narrow
 from ._types import TOLERANCE, Array, PerRow
 from .errors import InputError
 from .gap import entropy_gap, gap_by_definition, room
@@ -42,8 +41,7 @@ def equivalent_s(
     1.713829
     """
     listed, target = _attainable(counts, gap, k, base)
-    s = listed.map(lambda n, N, target: _least_s(n, N, target, listed.K), target, whole=True)
-    return as_result(s)
+    return as_result(listed.map(_least_s, target, whole=True))
 
 
 def equivalent_epsilon(
@@ -55,13 +53,7 @@ def equivalent_epsilon(
     0.054
     """
     listed, target = _attainable(counts, gap, k, base)
-
-    def least_epsilon(n: Array, N: Array, target: Array) -> Array:
-        N, exponent = np.frexp(N)  # scaling by a power of 2 is exact, and lifts tiny weights
-        s = _least_s(np.ldexp(n, -exponent[:, None]), N, target, listed.K)
-        return s / (N + s)  # Eq. 90
-
-    return as_result(listed.map(least_epsilon, target))
+    return as_result(listed.map(_least_epsilon, target))
 
 
 def equivalent_parameter(
@@ -94,31 +86,34 @@ def equivalent_parameter(
         try:
             target = float(targets[row])
             solutions[row] = _least_theta(listed.row(number), target, family, grid, unit)
-        except NotMonotone as turn:
-            cause = f"the gap is not monotone in the parameter near {turn.args[0]:.6g}"
-            raise InputError(f"{cause}: narrow the bounds", row=row) from None
         except InputError as error:
             raise InputError(str(error), row=row) from None
     return as_result(solutions)
 
 
-def _idm_gap(n: Array, N: Array, s: Array, K: int) -> Array:
-    """The IDM's gap (Eq. 63) for a table of counts or weights, with an s for each row."""
-    if shortcuts_allowed():
-        return closed_forms.idm_gap(n.T, N, float(K - n.shape[-1]), s)
-    n, N = as_counts(ListedCounts(n, n.shape[:1], K))
-    s = s[:, None]
-    return gap_by_definition(Intervals(n / (N + s), (n + s) / (N + s)), n / N)
-
-
-def _least_s(n: Array, N: Array, target: Array, K: int) -> Array:
-    top, unlisted = n.max(-1), K - n.shape[-1]
-    s_uniform = (top[:, None] - n).sum(-1) + unlisted * top  # enough to level the counts
-    s = bisect(lambda s: _idm_gap(n, N, s, K) >= target, s_uniform)
+def _least_s(n: Array, N: Array, K: int, target: Array) -> Array:
+    """For counts or weights of shape (listed classes, rows)."""
+    idm_gap = closed_forms.idm_gap if shortcuts_allowed() else _idm_gap_by_definition
+    top = n.max(0)
+    s_uniform = (top - n).sum(0) + (K - len(n)) * top  # enough to level the counts
+    s = bisect(lambda s: idm_gap(n, N, K, s) >= target, s_uniform)
     # The gap flattens at its ceiling, where bisection would keep only half the digits.
-    ceiling = _idm_gap(n, N, s_uniform, K)
+    ceiling = idm_gap(n, N, K, s_uniform)
     at_ceiling = target >= ceiling - GAP_ERROR * (ceiling + np.log1p(s_uniform / N))
     return np.select([target <= 0, at_ceiling], [0.0, s_uniform], s)
+
+
+def _least_epsilon(n: Array, N: Array, K: int, target: Array) -> Array:
+    N, exponent = np.frexp(N)  # scaling by a power of 2 is exact, and lifts tiny weights
+    s = _least_s(np.ldexp(n, -exponent), N, K, target)
+    return s / (N + s)  # Eq. 90
+
+
+def _idm_gap_by_definition(n: Array, N: Array, K: int, s: PerRow) -> Array:
+    """Eq. 63. `IDM` itself would refuse weights."""
+    n, N = as_counts(ListedCounts(n.T, N.shape, K))
+    s = np.expand_dims(s, -1)
+    return gap_by_definition(Intervals(n / (N + s), (n + s) / (N + s)), n / N)
 
 
 def _least_theta(
@@ -128,32 +123,35 @@ def _least_theta(
     grid: dict[float, Model],
     unit: float,
 ) -> float:
-    """Find the cell of the grid in which the gap reaches the target, and search that cell."""
-    gaps = [_one_gap(n, model) for model in grid.values()]
-    noise = _error_of_gap(n, next(iter(grid.values())))
-    sign = 1 if gaps[-1] >= gaps[0] else -1  # so that sign × gap rises
-    points = [Point(theta, sign * gap) for theta, gap in zip(grid, gaps, strict=True)]
-    for before, after in pairwise(points):
-        if is_fall(before.y, after.y, noise):
-            raise NotMonotone(before.x)
-    _check_attainable(target, max(0, min(gaps) - noise), max(gaps) + noise, unit)
+    """Find the cell of the grid in which the gap reaches the target, and bisect that cell."""
+    gap = {theta: _one_gap(n, model) for theta, model in grid.items()}
+    noise = _error_of_gap(n, grid[min(grid)])
+    sign = 1 if gap[max(grid)] >= gap[min(grid)] else -1  # so that sign × gap rises
+    _check_monotone(gap, sign, noise)
+    _check_attainable(target, max(0, min(gap.values()) - noise), max(gap.values()) + noise, unit)
 
     # Aim just short, so that where the gap is level the search ends at the stretch's start.
-    goal = min(sign * target * unit, max(point.y for point in points)) - noise
-    first = next(i for i, point in enumerate(points) if point.y >= goal)
-    if first == 0:
-        return points[0].x
-
-    def rising_gap(theta: float) -> float:
-        return sign * _one_gap(n, family(theta))
-
-    low, high = narrow(rising_gap, points[first - 1], points[first], goal, noise)
-    if high.y - goal > JUMP + noise:
+    goal = min(sign * target * unit, max(sign * each for each in gap.values())) - noise
+    high = min(theta for theta in grid if sign * gap[theta] >= goal)
+    low = max((theta for theta in grid if theta < high), default=high)
+    while abs(gap[high] - gap[low]) > noise and low < (middle := (low + high) / 2) < high:
+        gap[middle] = _one_gap(n, family(middle))
+        low, high = (low, middle) if sign * gap[middle] >= goal else (middle, high)
+    _check_monotone(gap, sign, noise)
+    if low < high and sign * gap[high] - goal > JUMP + noise:
         raise InputError(
-            f"no parameter gives a gap of {target:.9g}: at {high.x:.6g} the gap jumps from "
-            f"{sign * low.y / unit:.9g} to {sign * high.y / unit:.9g}"
+            f"no parameter gives a gap of {target:.9g}: at {high:.6g} the gap jumps from "
+            f"{gap[low] / unit:.9g} to {gap[high] / unit:.9g}"
         )
-    return high.x
+    return high
+
+
+def _check_monotone(gap: dict[float, float], sign: int, noise: float) -> None:
+    for before, after in pairwise(sorted(gap)):
+        if sign * (gap[after] - gap[before]) < -noise - TOLERANCE:
+            raise InputError(
+                f"the gap is not monotone in the parameter near {before:.6g}: narrow the bounds"
+            )
 
 
 def _error_of_gap(n: ListedCounts, model: Model) -> float:

@@ -11,7 +11,7 @@ from ._bisect import bisect
 from ._input.counts import CountsLike, as_listed
 from ._input.parameters import as_level
 from ._input.results import in_base
-from ._types import TINY, TOLERANCE, Array, Mask, PerRow
+from ._types import TINY, TOLERANCE, Array, PerRow
 from .sets.shannon import entropy_terms, shannon
 
 LARGE = 100  # from here on, two terms of Stirling's series give log Γ to 1e-13
@@ -30,33 +30,23 @@ def entropy_interval(
     """
     listed = as_listed(counts, k)
     miss = (1 - as_level(level)) / 2  # the chance that each end may fail
-
-    def both_ends(n: Array, N: Array) -> Array:
-        c = -np.log(miss) / N
-        H, L = shannon(n / N[:, None]), _code_length(n, N, listed.K) / N
-        # Rounding may widen the interval, but must never narrow it.
-        low, high = _lower_end(H - TOLERANCE, c, listed.K), _upper_end(L + TOLERANCE, c, listed.K)
-        return np.stack([low, high], -1)
-
-    ends = listed.map(both_ends, whole=True)
-    return in_base(ends[..., 0], base), in_base(ends[..., 1], base)
+    low, high = (listed.map(end, miss, whole=True) for end in (_lower_end, _upper_end))
+    return in_base(low, base), in_base(high, base)
 
 
-def _lower_end(H: Array, c: Array, K: int) -> Array:
+def _lower_end(n: Array, N: Array, K: int, miss: float) -> Array:
     """Solve F(e) = H(p̂), and go down to the least x with kl(e ‖ x) ≤ c."""
-    e = _inverse_fano(H, K)
+    H = shannon((n / N).T) - TOLERANCE  # rounding may widen the interval, but must never narrow it
+    e, c = _inverse_fano(H, K), -math.log(miss) / N
     x = bisect(lambda x: _kl(e, x) <= c, e)
     return _fano(x, K)
 
 
-def _upper_end(L: Array, c: Array, K: int) -> Array:
+def _upper_end(n: Array, N: Array, K: int, miss: float) -> Array:
     """Solve F(f) = L, and go up to the greatest x with kl(f ‖ x) ≤ c."""
-    f, uniform = _inverse_fano(L, K), 1 - 1 / K
-
-    def is_too_far(x: Array) -> Mask:
-        return (x > f) & (_kl(f, x) > c)
-
-    x = bisect(is_too_far, np.full_like(f, uniform))
+    L = _code_length(n, N, K) / N + TOLERANCE
+    f, c, uniform = _inverse_fano(L, K), -math.log(miss) / N, 1 - 1 / K
+    x = bisect(lambda x: (x > f) & (_kl(f, x) > c), np.full_like(f, uniform))
     return np.where(x < uniform, np.minimum(_fano(x, K), math.log(K)), math.log(K))
 
 
@@ -85,7 +75,7 @@ def _code_length(n: Array, N: Array, K: int) -> Array:
 
     The prior with a = 1/2 suits an even population, and that with a = 1/K a sparse one.
     """
-    log_Q = [_log_rising(a, n).sum(-1) - _log_rising(K * a, N) for a in (1 / 2, 1 / K)]
+    log_Q = [_log_rising(a, n).sum(0) - _log_rising(K * a, N) for a in (1 / 2, 1 / K)]
     return math.log(2) - np.logaddexp(*log_Q)
 
 

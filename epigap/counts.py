@@ -24,5 +24,5 @@ def entropy(counts: CountsLike, *, k: int | None = None, base: float | None = No
     >>> entropy([[1, 1], [4, 0]], base=2)
     array([1., 0.])
     """
-    H = as_listed(counts, k).map(lambda n, N: shannon(n / N[:, None]))
+    H = as_listed(counts, k).map(lambda n, N, K: shannon((n / N).T))
     return in_base(H, base)

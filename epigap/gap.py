@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ._fast import closed_forms
 from ._fast.switch import shortcuts_allowed
 from ._input.counts import CountsLike, as_listed
 from ._input.own_sets import tolerance_of
@@ -10,7 +11,7 @@ from ._model_checks import measure_model, measure_set
 from ._types import Array, PerRow
 from .counts import empirical
 from .errors import refuse
-from .models import Contamination, Model, has_closed_form
+from .models import Model, has_closed_form
 from .sets.credal_set import CredalSet
 from .sets.intervals import Intervals
 from .sets.maxent import max_entropy, max_entropy_distribution
@@ -84,11 +85,11 @@ def normalized_gap(
     return as_result(measure_model(_normalized_gap, listed, model))
 
 
-def room(counts: CountsLike, k: int | None = None) -> Array:
+def room(counts: CountsLike) -> Array:
     """log K − H(p̂), the most that a gap can be (Eq. 55). Uniform counts leave none."""
     if shortcuts_allowed():  # the vacuous model takes all the room (Eq. 75)
-        return Contamination(epsilon=1).closed_form_gap(as_listed(counts, k))
-    p_hat = empirical(counts, k=k)
+        return as_listed(counts).map(closed_forms.contamination_gap, 1.0)
+    p_hat = empirical(counts)
     is_uniform = np.ptp(p_hat, -1) == 0
     return np.where(is_uniform, 0.0, np.log(p_hat.shape[-1]) - shannon(p_hat))
 

@@ -13,11 +13,12 @@ import numpy as np
 
 from ._fast import closed_forms
 from ._fast.switch import shortcuts_allowed
-from ._input.counts import CountsLike, as_counts, as_listed, with_row_parameter
+from ._input.counts import CountsLike, ListedCounts, as_counts, as_listed
 from ._input.labels import labels_of
 from ._input.parameters import as_parameter, as_row_parameter
-from ._types import Array
+from ._types import Array, PerRow
 from .counts import empirical
+from .errors import InputError
 from .sets.credal_set import CredalSet
 from .sets.intervals import Intervals, with_labels
 
@@ -48,15 +49,26 @@ class IDM:
         return hash(tuple(np.ravel(self.s)))
 
     def __call__(self, counts: CountsLike, *, k: int | None = None) -> Intervals:
-        listed, s = with_row_parameter(as_listed(counts, k), self.s, "s")
+        listed, s = self._with_s(as_listed(counts, k))
         n, N = as_counts(listed, whole=True)
         s = np.expand_dims(s, -1)  # the same for every class
         lower, upper = n / (N + s), (n + s) / (N + s)
         return with_labels(Intervals(lower, upper, center=n / N), labels_of(counts))
 
-    def closed_form_gap(self, counts: CountsLike) -> Array:
-        listed, s = with_row_parameter(as_listed(counts), self.s, "s")
-        return listed.closed_form(closed_forms.idm_gap, s, whole=True)
+    def closed_form_gap(self, counts: ListedCounts) -> Array:
+        counts, s = self._with_s(counts)
+        return counts.map(closed_forms.idm_gap, s, whole=True)
+
+    def _with_s(self, counts: ListedCounts) -> tuple[ListedCounts, PerRow]:
+        """The counts and s, which is one number or has the shape of their batch."""
+        if not isinstance(self.s, np.ndarray):
+            return counts, self.s
+        if self.s.size > 1 and self.s.shape == (*counts.batch, 1):
+            raise InputError(
+                f"s has shape {self.s.shape}, which would pair every row with every s: "
+                f"give it the shape {counts.batch}"
+            )
+        return counts.paired_with(self.s, "values of s")
 
 
 @dataclass(frozen=True)
@@ -80,8 +92,8 @@ class Contamination:
         lower = (1 - self.epsilon) * p_hat
         return with_labels(Intervals(lower, lower + self.epsilon, center=p_hat), labels_of(counts))
 
-    def closed_form_gap(self, counts: CountsLike) -> Array:
-        return as_listed(counts).closed_form(closed_forms.contamination_gap, self.epsilon)
+    def closed_form_gap(self, counts: ListedCounts) -> Array:
+        return counts.map(closed_forms.contamination_gap, self.epsilon)
 
 
 @dataclass(frozen=True)
@@ -101,8 +113,8 @@ class ANPIM:
         lower, upper = ((n - 1) / N).clip(0, 1), ((n + 1) / N).clip(0, 1)
         return with_labels(Intervals(lower, upper, center=n / N), labels_of(counts))
 
-    def closed_form_gap(self, counts: CountsLike) -> Array:
-        return as_listed(counts).closed_form(closed_forms.anpim_gap, whole=True)
+    def closed_form_gap(self, counts: ListedCounts) -> Array:
+        return counts.map(closed_forms.anpim_gap, whole=True)
 
 
 def is_paper_model(model: object) -> bool:

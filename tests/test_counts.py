@@ -66,9 +66,6 @@ def test_one_vector_gives_a_float_and_no_rows_give_none():
         ([3, 1j], "complex"),
         ([3, "1"], "non-numeric"),
         ([3, None], "non-numeric"),
-        ([3, 1, 1], "ragged"),
-        (np.ma.array([3, 1], mask=[0, 1]), "masked"),
-        ([3, np.ma.masked], "masked"),
         ([0, 0], "no observations"),
         ([2**53, 1], "too large"),
         ([2**63 - 1, 2**63 - 1], "too large"),
@@ -106,6 +103,9 @@ def test_the_first_bad_row_is_named_whatever_its_fault():
         (pd.DataFrame({"a": [1, 2], "b": pd.Categorical([1, 2])}), "value_counts"),
         ([True, False], "non-numeric"),
         (np.ma.array([1, 2, 3], mask=[0, 1, 0]), "masked"),
+        ([[[9, 1], np.ma.array([3, 1], mask=[0, 1])]], "masked"),
+        ([3, np.ma.masked], "masked"),
+        ([[9, 1], [3, 1, 1]], "ragged"),
     ],
 )
 def test_what_is_not_a_vector_of_counts(counts, cause):

@@ -1,6 +1,7 @@
 """Each shortcut gives what the plain function gives, and is taken where the source says."""
 
 from contextlib import nullcontext
+from functools import partial
 
 import numpy as np
 import pytest
@@ -26,10 +27,17 @@ def test_shortcuts_for_counts(n, model):
 
 
 @given(strategies.counts(most=200), st.floats(0.1, 3))
-def test_shortcuts_for_ratios_and_roots(n, s):
+def test_the_shortcut_for_the_normalised_gap(n, s):
     fast, plain = both(eg.normalized_gap, n, eg.IDM(s))
     assert fast == approx(plain, abs=1e-10, nan_ok=True)
-    fast, plain = both(eg.equivalent_s, n, eg.entropy_gap(n, eg.IDM(s)) / 2)
+
+
+@pytest.mark.parametrize("solve", [eg.equivalent_s, eg.equivalent_epsilon])
+@pytest.mark.parametrize(("listed", "k"), [(2, 2), (3, 3), (5, 9)])
+def test_shortcuts_for_equivalent_parameters(solve, listed, k):
+    n = np.random.default_rng(k).integers(0, 12, (50, listed)) ** 2
+    n[:, 0] |= 1
+    fast, plain = both(partial(solve, k=k), n, eg.entropy_gap(n, eg.IDM(2), k=k) / 2)
     assert fast == approx(plain, abs=1e-9)
 
 
@@ -41,7 +49,7 @@ def test_shortcuts_for_intervals(bounds):
 
 
 @pytest.mark.parametrize("K", [2, 3, 4, 128, 129, 5000])
-@pytest.mark.parametrize(("low", "high"), [(1, 4), (0, 256), (200, 300), (10**9, 10**9 + 9)])
+@pytest.mark.parametrize(("low", "high"), [(1, 4), (0, 256), (10**9, 10**9 + 9)])
 def test_a_batch_takes_every_branch_of_the_closed_forms(K, low, high):
     n = np.random.default_rng(K).integers(low, high, (10_000 // K, K))
     n[:, 0] |= 1

@@ -1,7 +1,6 @@
-"""choose_s by the quick route and the plain one, against each other and against brute force."""
+"""choose_s against its definition: every observation left out in turn, at many values of s."""
 
 from collections import Counter
-from contextlib import nullcontext
 from fractions import Fraction
 from itertools import combinations_with_replacement
 
@@ -14,9 +13,6 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import epigap as eg
-from epigap import leave_one_out
-from epigap._fast.held_out_loss import least_loss_s
-from epigap.leave_one_out import least_loss_plainly, leave_one_out_loss
 from tests import oracle
 
 SMALL_SAMPLES = [
@@ -55,54 +51,25 @@ def is_least_minimiser(n, s):
     return ours <= others.min() + 1e-13 and (others[grid < 0.99 * s] > ours + 1e-13).all()
 
 
-def quickly(n):
-    return least_loss_s(np.array([n]), len(n)).item()
-
-
-def plainly(n):
-    return least_loss_plainly(np.array(n, float))
-
-
-@given(samples, st.just(0.0) | st.floats(1e-3, 200))
-def test_the_loss_is_the_exact_one(n, s):
-    assert leave_one_out_loss(np.array(n), s) == approx(float(exact_loss(n, s)), abs=1e-12)
-
-
 def test_every_small_sample():
-    table = np.array([n for n in SMALL_SAMPLES if len(n) == 4])
-    assert least_loss_s(table, 4).tolist() == [quickly(n) for n in table]
-    assert [n for n in SMALL_SAMPLES if not is_least_minimiser(n, quickly(n))] == []
-    assert [n for n in SMALL_SAMPLES if plainly(n) != approx(quickly(n), rel=1e-12)] == []
+    assert [n for n in SMALL_SAMPLES if not is_least_minimiser(n, eg.choose_s(n))] == []
 
 
 @given(samples)
-def test_no_other_s_does_better_and_both_routes_agree(n):
-    assert is_least_minimiser(n, quickly(n))
-    assert plainly(n) == approx(quickly(n), rel=1e-12)
+def test_no_other_s_does_better(n):
+    assert is_least_minimiser(n, eg.choose_s(n))
 
 
-@pytest.mark.parametrize("route", [quickly, plainly])
 @pytest.mark.parametrize(
     "n", [[25, 5, 0, 0], [25, 5, 1, 1, 0, 0, 0], [9, 8, 7], [6, 4, 3, 2, 1, 0], [12, 3, 3, 2, 1]]
 )
-def test_no_other_s_does_better_in_exact_arithmetic(route, n):
-    s = route(n)
+def test_no_other_s_does_better_in_exact_arithmetic(n):
+    s = eg.choose_s(n)
     ours = exact_loss(n, s)
     others = [*np.arange(0, len(n) * max(n), 0.25), s * (1 - 1e-9), s * (1 + 1e-9)]
     # An s that is right to 1e-16 is within its square of the least loss.
     assert [x for x in others if exact_loss(n, x) < ours - 1e-28] == []
     assert [x for x in others if x < s and exact_loss(n, x) < ours + 1e-28] == []
-
-
-@pytest.mark.parametrize(
-    ("shortcuts", "unused"),
-    [(nullcontext, "least_loss_plainly"), (eg.without_shortcuts, "least_loss_s")],
-)
-def test_each_route_works_without_the_other(shortcuts, unused, monkeypatch):
-    monkeypatch.delattr(leave_one_out, unused)
-    with shortcuts():
-        assert eg.choose_s([[25, 5], [1, 1]], k=4) == approx([0, 3])
-        assert eg.choose_s([25, 5, 1, 1], k=100) == approx(2 * 31 / 30)
 
 
 @pytest.mark.parametrize("k", [10**3, 10**12])

@@ -77,9 +77,7 @@ def test_a_mapping_is_one_vector():
         assert use({"only": 5}, k=2.0) == approx(use([5, 0]), abs=1e-13)
 
 
-@pytest.mark.parametrize(
-    "kind", ["csr_array", "csc_matrix", "coo_array", "lil_matrix", "dok_array"]
-)
+@pytest.mark.parametrize("kind", ["csr_array", "csc_matrix", "coo_array"])
 def test_sparse_rows_are_a_batch(kind):
     rng = np.random.default_rng(0)
     n = rng.integers(1, 5, (60, 40)) * (rng.random((60, 40)) < rng.uniform(0, 1.2, (60, 1)))

@@ -4,60 +4,58 @@ Subtracting H from H* loses the digits of a small gap, and building the interval
 the gap does. These formulas do neither. docs/mathematics.md derives them, under
 "Closed forms for the three models".
 
-The counts n have shape (listed classes, rows), so `.sum(0)` sums over the classes. N holds each
-row's total. `unlisted` is the number of further classes, all at 0, which are never stored.
+The counts n have shape (listed classes, rows), so `.sum(0)` sums over the classes, and N holds each
+row's total. The rest of the K classes are `unlisted`: they are all at 0, and are never stored.
 """
 
 import numpy as np
 
-from .._types import Array
-from .closed_form_terms import (
-    SMALLEST_DIVISOR,
-    Water,
-    as_integers,
-    bytes_if_small,
-    count_classes,
-    f_difference,
-    log_ratio,
-    median_count,
-    pour,
-    sums_of_n_log_ratio,
-)
+from .._types import TINY, Array, Mask, PerRow
 
 NEARLY_UNIFORM = 1e-3  # a gap below this share of its terms has lost digits to their cancelling
+SMALLEST_DIVISOR = 1e-290  # stands in for 0; any count divided by it is still finite
 
 
-def idm_gap(n: Array, N: Array, unlisted: float, s: Array | float) -> Array:
+def idm_gap(n: Array, N: Array, K: int, s: PerRow) -> Array:
     """The IDM pours s extra counts onto the rarest classes, which raises them to a level t.
 
         EG = log(1 + s/N) + s·R_above / (N(N + s)) + R_below/N,
 
     where R_above and R_below sum nᵢ log(nᵢ/t) over the classes above and below t.
     """
-    counts = bytes_if_small(n)
-    water = pour(counts, unlisted, s)
-    s = water.s
-    R = sums_of_n_log_ratio(counts, N, water)
-    first_term = np.log1p(s / N)
-    gap = first_term + (R.above * s / (N + s) + R.below) / N
+    unlisted = float(K - len(n))
+    # Measure from the rarest class, so that a tiny s survives beside a huge N.
+    rarest = 0 if unlisted else n.min(0)
+    height = n - rarest
+    s = np.minimum(s, K * height.max(0) - height.sum(0))  # any more would change nothing
+    depth = _depth_of_water(height, unlisted, s)
+    t, n_minus_t = np.maximum(rarest + depth, SMALLEST_DIVISOR), height - depth
 
-    rows = np.flatnonzero(gap < NEARLY_UNIFORM * (first_term + R.subtracted / N))
-    if len(rows):
-        gap[rows] = _nearly_uniform_idm_gap(n[:, rows], N[rows], unlisted, water.of_rows(rows))
+    terms = _log_ratio(n, t, n_minus_t)
+    terms *= n
+    R_below = terms.clip(-np.inf, 0).sum(0)
+    R_above = terms.sum(0) - R_below
+    first_term = np.log1p(s / N)
+    gap = first_term + (R_above * s / (N + s) + R_below) / N
+
+    if (rows := gap < NEARLY_UNIFORM * first_term).any():
+        gap[rows] = _nearly_uniform_idm_gap(
+            n[:, rows], N[rows], unlisted, s[rows], t[rows], n_minus_t[:, rows]
+        )
     return gap
 
 
-def contamination_gap(n: Array, N: Array, unlisted: float, epsilon: float) -> Array:
+def contamination_gap(n: Array, N: Array, K: int, epsilon: float) -> Array:
     """Contamination is the IDM with s = Nε / (1 − ε) (Eqs. 85-89)."""
     if N.min(initial=1) < 1e-9:
         # Products of such weights could underflow. Scaling by a power of two changes no digit.
         N, exponent = np.frexp(N)
         n = np.ldexp(n, -exponent)
     s = N * (epsilon / (1 - epsilon)) if epsilon < 1 else np.inf
-    return idm_gap(n, N, unlisted, s)
+    return idm_gap(n, N, K, s)
 
 
-def anpim_gap(n: Array, N: Array, unlisted: float) -> Array:
+def anpim_gap(n: Array, N: Array, K: int) -> Array:
     """A-NPI-M moves each count by at most 1 toward a level t, which is near the median count c.
 
     Step every count toward c, from nᵢ to mᵢ. That adds a surplus S to the total, which the w
@@ -65,49 +63,108 @@ def anpim_gap(n: Array, N: Array, unlisted: float) -> Array:
 
         N·EG = Σ (f(nᵢ) − f(mᵢ)) + w·c·log(c/t) + S·log t.
     """
-    counts = as_integers(n, N)
-    c = median_count(counts, unlisted)
-    steps_up, steps_down = counts < c, counts > c
-    step = steps_up.astype(np.int8) - steps_down.astype(np.int8)  # mᵢ − nᵢ
-    S = step.sum(0, dtype=np.int32)
-    if unlisted:
-        S = S + np.where(c > 0, unlisted, 0)
+    unlisted = float(K - len(n))
+    c = _median(n, K)
+    steps_up, steps_down = n < c, n > c
+    step = steps_up.view(np.int8) - steps_down.view(np.int8)  # mᵢ − nᵢ
+    S = step.sum(0, dtype=np.int32) + unlisted * (c > 0)
 
     # A class is free to go from c to t if it began at c, or at the next count on t's side of c.
-    next_to_c = c - np.sign(S).astype(c.dtype)
-    w = count_classes((counts == c) | (counts == next_to_c))
-    if unlisted:
-        w += np.where((c == 0) | (next_to_c == 0), unlisted, 0)
+    next_to_c = c - np.sign(S)
+    w = _count((n == c) | (n == next_to_c)) + unlisted * ((c == 0) | (next_to_c == 0))
     c_minus_t = S / w
     t = c - c_minus_t
     log_t = np.log(t)
 
-    larger_of_n_and_m = counts + steps_up
-    f_m_minus_f_n = f_difference(larger_of_n_and_m)
+    f_m_minus_f_n = _f_difference(n - steps_down.view(np.uint8))
     f_m_minus_f_n *= step
-    log_c_over_t = log_ratio(c, t, c_minus_t.copy())
-    N_times_gap = w * c * log_c_over_t + S * log_t - f_m_minus_f_n.sum(0)
+    N_times_gap = w * c * _log_ratio(c, t, c_minus_t) + S * log_t - f_m_minus_f_n.sum(0)
     gap = N_times_gap / N
 
     size_of_terms = len(n) * (1 + log_t)
-    rows = np.flatnonzero(N_times_gap < NEARLY_UNIFORM * size_of_terms)
-    if len(rows):
+    if (rows := N_times_gap < NEARLY_UNIFORM * size_of_terms).any():
         n_minus_t = n[:, rows] - c[rows] + c_minus_t[rows]
         gap[rows] = _nearly_uniform_anpim_gap(n[:, rows], N[rows], unlisted, t[rows], n_minus_t)
     return gap
 
 
-def _nearly_uniform_idm_gap(n: Array, N: Array, unlisted: float, water: Water) -> Array:
+def _depth_of_water(height: Array, unlisted: float, s: Array) -> Array:
+    """Solve Σ max(depth − heightᵢ, 0) = s.
+
+    Share s among the classes under water, see which are under the new level, and repeat until they
+    stay the same. This is Newton's method on a convex broken line: from any first guess, the level
+    only falls after the first round, and it soon stops, exactly.
+    """
+    # The depth if the heights were evenly spread. Starting there saves rounds when s is large.
+    guess = np.minimum(s, 2 / (len(height) + unlisted) * np.sqrt(s * height.sum(0)))
+    under_water = height <= guess
+    classes = _count(under_water) + unlisted
+    depth = np.full_like(s, np.inf)
+    while True:
+        shared = (s + (height * under_water.view(np.uint8)).sum(0)) / classes
+        depth = np.minimum(depth, shared)  # or rounding could make it rise and fall for ever
+        under_water = height <= depth
+        classes_before, classes = classes, _count(under_water) + unlisted
+        if (classes == classes_before).all():
+            return depth
+
+
+def _median(n: Array, K: int) -> Array:
+    """The median over all K classes. For an even K it is the upper of the two middle counts."""
+    rank = K // 2 - (K - len(n))  # among the listed counts, from 0
+    if rank < 0:
+        return np.zeros(n.shape[1])
+    if len(n) == K == 3:  # NumPy is slow to partition such short rows
+        return n[0].clip(n[1:].min(0), n[1:].max(0))
+    rows = n.T.copy()
+    rows.partition(rank)
+    return rows[:, rank].copy()
+
+
+def _count(mask: Mask) -> Array:
+    """How many classes of each row are marked. NumPy sums bytes into 32 bits quickest."""
+    return mask.view(np.uint8).sum(0, dtype=np.int32).astype(float)
+
+
+def _log_ratio(x: Array, t: Array, x_minus_t: Array) -> Array:
+    """log(x/t), with all the digits of x − t, whether x is near t or far from it. Finite at x = 0.
+
+    Rounding takes a small δ from the ratio r, and log(r + δ) = log r + δ/r.
+    """
+    one_over_t = 1 / t
+    r = x * one_over_t
+    r += TINY
+    delta = x_minus_t * one_over_t
+    delta -= r - 1
+    # Below 1, δ/r is δ where it matters, near 1. Dividing by a tiny r would only magnify noise.
+    delta /= r.clip(1, np.inf)
+    return np.add(np.log(r, out=r), delta, out=r)  # reusing arrays keeps the work in the cache
+
+
+def _f_difference(x: Array) -> Array:
+    """f(x + 1) − f(x) = log(x + 1) + x·log(1 + 1/x), for a whole x. Nothing cancels in this."""
+    r = 1 / (x + TINY) + 1
+    result = np.log(r)
+    r -= 1  # which stands for 1/x, and was rounded as the logarithm's argument was
+    result /= r
+    result += np.log(np.add(x, 1, out=r), out=r)
+    return result
+
+
+# For nearly uniform counts, the gap is summed again from terms that are never negative.
+
+
+def _nearly_uniform_idm_gap(
+    n: Array, N: Array, unlisted: float, s: Array, t: Array, n_minus_t: Array
+) -> Array:
     """Here p*ᵢ = max(nᵢ, t) / (N + s)."""
-    s, t = water.s, water.t
-    n_minus_t = n - water.rarest - water.depth
     received = -n_minus_t.clip(-np.inf, 0)
     listed = _sum_without_cancelling(
         q=np.maximum(n, t) * (N / (N + s)),
         n_minus_q=(n * s - received * N) / (N + s),
         log_over_level=np.log1p(n_minus_t.clip(0, np.inf) / t),
     )
-    return listed / N + unlisted * water.depth / (N + s)
+    return listed / N + unlisted * t / (N + s)
 
 
 def _nearly_uniform_anpim_gap(

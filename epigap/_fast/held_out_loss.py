@@ -5,16 +5,15 @@ an observation of a class with count d is left out, the maximiser raises that cl
 s grows, u first stays at d − 1, then rises from d − 1 to d, and then has joined the common level.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
 
 from .._bisect import bisect
-from .._types import Array, Indices, Mask
+from .._types import TINY, Array, Indices, Mask
 
 RELATIVE_ERROR = 16 * np.finfo(float).eps  # of each term of a loss, at most
-TINY = 1e-300  # stands in for s + a = 0, where a class seen once has an infinite loss
 MOST_RISING = 2  # distinct counts at any one s
 
 
@@ -60,16 +59,7 @@ class Stretches:
 
     def select(self, mask: Mask) -> "Stretches":
         kept = np.flatnonzero(mask)
-        return Stretches(
-            row=self.row[kept],
-            start=self.start[kept],
-            end=self.end[kept],
-            N=self.N[kept],
-            w=self.w.take(kept, axis=1),
-            a=self.a.take(kept, axis=1),
-            b=self.b.take(kept, axis=1),
-            constant=self.constant[kept],
-        )
+        return Stretches(*(getattr(self, field.name).take(kept, -1) for field in fields(self)))
 
     def has_stopped_falling(self, s: Array) -> Mask:
         """The slope is not negative: Σ w·(N − 1 − a)/(s + a) ≤ N − Σ w. Once so, it stays so."""

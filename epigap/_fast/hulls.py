@@ -8,26 +8,27 @@ import numpy as np
 from .._types import Array, Indices, Mask
 from .interior_point import hull_weights
 
-NEWTON_STEPS = 16  # enough for most ensembles; nearly one-hot members can need many more
-MAX_SHORTLISTS = 20
-CLASSES_AT_ONCE = 4096
+NEWTON_STEPS = 24  # enough for most ensembles; nearly one-hot members can need many more
 FLOOR = 1e-100  # stands in for a probability of 0, in a logarithm or a divisor
 
 
-def most_even_mixture(members: Array, tolerance: float) -> tuple[Array, Mask]:
-    """The mixture of greatest entropy of each hull in members, of shape (rows, M, K).
+def most_even_mixture(members: Array, tolerance: float) -> Array | None:
+    """The mixture of greatest entropy of each hull in members, of shape (..., M, K).
 
-    Also returns a mask of the rows that Gibbs' bound proves to be within tolerance of H*.
+    It is None unless Gibbs' bound proves every mixture to be within tolerance of H*.
 
-    >>> p, proved = most_even_mixture(np.array([[[0.9, 0.1], [0.2, 0.8]]]), 1e-9)
-    >>> p.round(4).tolist(), proved.tolist()
-    ([[0.5, 0.5]], [True])
+    >>> most_even_mixture(np.array([[0.9, 0.1], [0.2, 0.8]]), 1e-9).round(4)
+    array([0.5, 0.5])
     """
+    *batch, M, K = members.shape
+    members = members.reshape(-1, M, K)
     p, proved = _by_newton(members, tolerance / 10)  # the last digit is cheap for Newton
     if not proved.all():
-        hard = ~proved
-        p[hard], proved[hard] = _by_interior_point(members[hard], tolerance)
-    return p, proved
+        hard = members[~proved]
+        p[~proved], excess = _mixture_and_excess(hard, hull_weights(hard))
+        if not excess.max() <= tolerance:
+            return None
+    return p.reshape(*batch, K)
 
 
 def _by_newton(members: Array, tolerance: float) -> tuple[Array, Mask]:
@@ -63,9 +64,9 @@ def _newton_step(
 
     With stop_at_0, the step ends where the first weight reaches 0.
     """
-    P, moving = _shortlist(members, key=~free, count=np.count_nonzero(free, axis=-1).max())
+    P, moving = _free_members(members, free)
     v, free = w.take(moving), free.take(moving)
-    A = _minus_hessian(P, p)
+    A = (P * (1 / (p[:, None] + FLOOR))) @ P.swapaxes(1, 2)  # minus the Hessian
     # The 1e-10 is for repeated members, which make A singular. Rows are padded to one length
     # with members that are not free, and the 1e100 holds those still.
     diagonal = np.arange(moving.shape[-1])
@@ -81,35 +82,6 @@ def _newton_step(
     return new_w
 
 
-def _minus_hessian(P: Array, p: Array) -> Array:
-    """P·diag(1/p)·Pᵀ, summed over slices of the classes that stay in cache."""
-    n_rows, M, K = P.shape
-    A, inverse_p = np.zeros((n_rows, M, M)), 1 / (p[:, None] + FLOOR)
-    for start in range(0, K, CLASSES_AT_ONCE):
-        classes = slice(start, start + CLASSES_AT_ONCE)
-        A += (P[..., classes] * inverse_p[..., classes]) @ P[..., classes].swapaxes(1, 2)
-    return A
-
-
-def _by_interior_point(members: Array, tolerance: float) -> tuple[Array, Mask]:
-    """Solve a shortlist of members. Keep those that got weight, add as many again, and repeat."""
-    n_rows, M, _ = members.shape
-    in_use = np.zeros((n_rows, M), bool)
-    p, excess = _mixture_and_excess(members, np.full((n_rows, M), 1 / M))
-    for _ in range(MAX_SHORTLISTS):
-        count = 2 * np.count_nonzero(in_use, axis=-1).max() + 32
-        if count > M / 2:  # so long a shortlist would save too little
-            count = M
-        P, indices = _shortlist(members, key=np.where(in_use, -np.inf, -excess), count=count)
-        w = np.zeros((n_rows, M))
-        w.put(indices, hull_weights(P))
-        p, excess = _mixture_and_excess(members, w)
-        in_use = w > 1e-8
-        if count == M or excess.max() <= tolerance:
-            break
-    return p, excess.max(-1) <= tolerance
-
-
 def _mixture_and_excess(members: Array, w: Array) -> tuple[Array, Array]:
     """The mixture p, and each member's expectation of −log p, less H(p).
 
@@ -120,10 +92,11 @@ def _mixture_and_excess(members: Array, w: Array) -> tuple[Array, Array]:
     return p, np.einsum("rm,rm->r", w, mean_log)[:, None] - mean_log
 
 
-def _shortlist(members: Array, key: Array | Mask, count: int) -> tuple[Array, Indices]:
-    """The `count` members of least key in each row, and their flat indices in shape (rows, M)."""
+def _free_members(members: Array, free: Mask) -> tuple[Array, Indices]:
+    """Each row's free members, padded with others, and their flat indices in shape (rows, M)."""
     n_rows, M, K = members.shape
+    count = np.count_nonzero(free, axis=-1).max()
     if count == M:  # no need to sort or copy
         return members, np.arange(n_rows * M).reshape(n_rows, M)
-    indices = key.argsort(-1, kind="stable")[:, :count] + M * np.arange(n_rows)[:, None]
+    indices = (~free).argsort(-1, kind="stable")[:, :count] + M * np.arange(n_rows)[:, None]
     return members.reshape(-1, K).take(indices, 0), indices

@@ -8,11 +8,10 @@ hull.
 
 import numpy as np
 
-from .._types import Array
+from .._types import TINY, Array
 
 MAX_STEPS = 60
 ACCURACY = 5e-11  # well inside the 1e-9 that callers prove
-FLOOR = 1e-300  # stands in for a probability of 0, in a logarithm or a divisor
 
 
 def hull_weights(members: Array, offset: Array | float = 0.0) -> Array:
@@ -46,7 +45,7 @@ def hull_weights(members: Array, offset: Array | float = 0.0) -> Array:
 
 
 def _mixture(P: Array, w: Array) -> Array:
-    return np.maximum((w[:, None] @ P)[:, 0], FLOOR)
+    return np.maximum((w[:, None] @ P)[:, 0], TINY)
 
 
 def _gradient(P: Array, w: Array, offset: Array) -> Array:

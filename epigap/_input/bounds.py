@@ -8,13 +8,13 @@ import numpy as np
 
 from .._types import TOLERANCE, Array, Mask, Numbers
 from ..errors import InputError, refuse
-from .arrays import as_vectors, broadcast, frozen
+from .arrays import as_vectors, broadcast, is_read_only_file, read_only
 from .distributions import FLOAT32_ERROR, as_distributions
 
 
 def as_bounds(given_lower: object, given_upper: object) -> tuple[Array, Array]:
     """Read-only bounds with 0 ≤ lᵢ ≤ uᵢ ≤ 1."""
-    lower, upper = frozen(given_lower, "lower bounds"), frozen(given_upper, "upper bounds")
+    lower, upper = _frozen(given_lower, "lower bounds"), _frozen(given_upper, "upper bounds")
     if lower.shape != upper.shape:
         raise InputError(f"lower and upper bounds differ in shape: {lower.shape} and {upper.shape}")
     # A bound computed as (1 − ε)p + ε may round to just above 1.
@@ -41,8 +41,8 @@ def with_center(lower: Array, upper: Array, center: object) -> tuple[Array, Arra
         rounded = are_within(lower - margin, upper + margin, p)
         rounded &= _are_float32(lower) & _are_float32(upper) & _are_float32(given)
         refuse({"the center must be in the set": ~(inside | rounded)})
-        lower = frozen(np.where(rounded, np.minimum(lower, p), lower), "bounds")
-        upper = frozen(np.where(rounded, np.maximum(upper, p), upper), "bounds")
+        lower = read_only(np.where(rounded, np.minimum(lower, p), lower))
+        upper = read_only(np.where(rounded, np.maximum(upper, p), upper))
     return lower, upper, np.broadcast_to(p, lower.shape)
 
 
@@ -60,20 +60,20 @@ def repaired(lower: Array, upper: Array) -> tuple[Array, Array]:
 
 def non_empty_bounds(lower: Array, upper: Array) -> tuple[Array, Array]:
     """The repaired bounds, if some distribution fits them."""
-    if not any(rows.any() for rows in emptiness(lower, upper).values()):
-        return lower, upper
     lower, upper = repaired(lower, upper)
-    refuse(emptiness(lower, upper))
+    spare, excess = slack(lower, upper)
+    refuse(
+        {
+            "the credal set is empty: the lower bounds sum to more than 1": spare < -TOLERANCE,
+            "the credal set is empty: the upper bounds sum to less than 1": excess < -TOLERANCE,
+        }
+    )
     return lower, upper
 
 
-def emptiness(lower: Array, upper: Array) -> dict[str, Mask]:
-    """The two ways to break Σlᵢ ≤ 1 ≤ Σuᵢ, each with the rows that do so."""
-    least, most = lower.sum(-1, keepdims=True), upper.sum(-1, keepdims=True)
-    return {
-        "the credal set is empty: the lower bounds sum to more than 1": least - 1 > TOLERANCE,
-        "the credal set is empty: the upper bounds sum to less than 1": 1 - most > TOLERANCE,
-    }
+def slack(lower: Array, upper: Array) -> tuple[Array, Array]:
+    """How far the lower bounds sum below 1, and the upper bounds above it."""
+    return 1 - lower.sum(-1, keepdims=True), upper.sum(-1, keepdims=True) - 1
 
 
 def are_within(lower: Array, upper: Array, p: Numbers) -> Mask:
@@ -87,6 +87,13 @@ def sum_to_1(p: Numbers) -> Mask:
     miss = abs(p.astype(float, order="C").sum(-1, keepdims=True) - 1)
     exact = miss <= TOLERANCE
     return exact if exact.all() else exact | ((miss <= FLOAT32_ERROR) & _are_float32(p))
+
+
+def _frozen(values: object, name: str) -> Array:
+    vectors = as_vectors(values, name)
+    if is_read_only_file(values):
+        return read_only(vectors.astype(float, copy=False))
+    return read_only(vectors.astype(float, order="C"))
 
 
 def _are_float32(p: Numbers) -> Mask:

@@ -1,15 +1,15 @@
 """Counts as they are given: an array, a mapping or sparse rows, perhaps short of K classes."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._fast.blocks import Rows, gather, quick_copy, split
-from .._types import Array, Numbers, PerRow, Shape
+from .._fast.blocks import by_blocks, quick_copy, split
+from .._types import Array, Indices, Numbers, PerRow, Shape
 from ..errors import InputError, refuse
 from . import sparse
 from .arrays import as_numbers
@@ -33,42 +33,29 @@ class ListedCounts:
     def is_sparse(self) -> bool:
         return not isinstance(self.values, np.ndarray)
 
-    def map(
-        self, function: Callable[..., Numbers], *per_row: PerRow, whole: bool = False
-    ) -> Numbers:
-        """A result for each row, from a function to which order and zeros do not matter.
+    def map(self, formula: Callable[..., Array], *parameters: PerRow, whole: bool = False) -> Array:
+        """A number for each row, from a formula to which order and zeros do not matter.
 
-        It is called as function(n, N, *per_row) on blocks: n is a checked float64 table of shape
-        (rows, listed classes), N has its totals, and arrays in `per_row` are cut to those rows.
+        It is called as formula(n, N, K, *parameters) on a block of rows at a time. The counts n are
+        checked, and have shape (listed classes, rows); N has their totals. A parameter is one
+        number, or an array in the shape of the batch.
         """
-        columns = [np.ravel(x) if np.ndim(x) else x for x in per_row]
-        may_hold_fractions = whole and self.values.dtype.kind == "f"
-
-        def on_block(rows: Rows) -> Numbers:
-            n = quick_copy(self._table(rows))
-            N = _checked_totals(n, may_hold_fractions)
-            return function(n, N, *(x[rows] if isinstance(x, np.ndarray) else x for x in columns))
-
-        try:
-            return gather(on_block, self._blocks(), self.batch)
-        except InputError:
-            if self.is_sparse:  # its blocks are not in order, so an earlier row may be bad too
-                sparse.check_in_order(self.values, lambda n: _checked_totals(n, whole), self.batch)
-            raise
-
-    def closed_form(
-        self, formula: Callable[..., Array], *parameters: PerRow, whole: bool = False
-    ) -> Array:
-        """`map` for the formulas of `_fast/`, which take the classes first and count the rest."""
-
-        def on_block(n: Array, N: Array, *parameters: PerRow) -> Array:
-            return formula(n.T, N, float(self.K - n.shape[-1]), *parameters)
-
-        return self.map(on_block, *parameters, whole=whole)
+        count, listed = self.values.shape
+        results = np.empty(count)
+        blocks = sparse.blocks_by_length(self.values) if self.is_sparse else split(count, listed)
+        for rows in blocks:
+            n = self._table(rows)
+            with np.errstate(all="ignore"):
+                N = n.sum(-1)
+            if not _are_samples(n, N, whole and self.values.dtype.kind == "f"):
+                self._refuse_first_bad_row(whole)
+            own = [x.flat[rows] if isinstance(x, np.ndarray) else x for x in parameters]
+            results[rows] = formula(n.T, N, self.K, *own)
+        return results.reshape(self.batch)
 
     def totals(self, whole: bool = False) -> Array:
         """N for each row. Like `map`, this checks the counts."""
-        return self.map(lambda n, N: N, whole=whole)
+        return self.map(lambda n, N, K: N, whole=whole)
 
     def written_out(self) -> Array:
         """A new array of shape (..., K)."""
@@ -83,7 +70,7 @@ class ListedCounts:
         n[:, :listed] = self.values.toarray() if self.is_sparse else self.values
         return n.reshape(*self.batch, self.K)
 
-    def rows(self, rows: Rows) -> Self:
+    def rows(self, rows: slice) -> Self:
         """Some of the rows, numbered as if the batch were flat."""
         values = self.values[rows]
         return type(self)(values, values.shape[:1], self.K)
@@ -107,13 +94,14 @@ class ListedCounts:
         repeated = self.values[np.broadcast_to(numbers, batch).ravel()]
         return type(self)(repeated, batch, self.K), np.broadcast_to(values, batch)
 
-    def _blocks(self) -> Iterator[Rows]:
-        if self.is_sparse:
-            return sparse.blocks_by_length(self.values)
-        return split(self.batch, self.values.shape[1])
+    def _table(self, rows: slice | Indices) -> Array:
+        table = sparse.stored_values(self.values, rows) if self.is_sparse else self.values[rows]
+        return quick_copy(table)
 
-    def _table(self, rows: Rows) -> Numbers:
-        return sparse.stored_values(self.values, rows) if self.is_sparse else self.values[rows]
+    def _refuse_first_bad_row(self, whole: bool) -> None:
+        """Go through the rows afresh, since sparse blocks are not in order."""
+        longest = np.diff(self.values.indptr).max() if self.is_sparse else self.values.shape[1]
+        by_blocks(lambda rows: _checked(self._table(rows), whole), self.batch, int(longest) + 1)
 
 
 CountsLike = ArrayLike | Mapping[Any, float] | ListedCounts  # or SciPy's sparse rows
@@ -124,8 +112,8 @@ def as_counts(counts: CountsLike, whole: bool = False, k: int | None = None) -> 
 
     K is k, if that is given: the classes that the counts do not list come last, at 0.
     """
-    n = as_listed(counts, k).written_out()
-    return n, _checked_totals(n, whole)[..., None]
+    listed = as_listed(counts, k)
+    return listed.written_out(), listed.totals(whole)[..., None]
 
 
 def as_listed(counts: Any, k: int | None = None) -> ListedCounts:
@@ -134,7 +122,7 @@ def as_listed(counts: Any, k: int | None = None) -> ListedCounts:
         if k is None:
             return counts
         return ListedCounts(counts.values, counts.batch, _classes(counts.values.shape, k))
-    if sparse.is_sparse(counts):
+    if hasattr(type(counts), "tocsr"):
         shape, values = counts.shape, sparse.as_rows(counts)
         K = _classes(shape, k)
     else:
@@ -145,20 +133,6 @@ def as_listed(counts: Any, k: int | None = None) -> ListedCounts:
     if values.dtype.kind == "f" and (listed.is_sparse or shape[-1] < K):
         _warn_of_missing_mass(listed)
     return listed
-
-
-def with_row_parameter(
-    counts: ListedCounts, parameter: PerRow, name: str
-) -> tuple[ListedCounts, PerRow]:
-    """Counts and a model's parameter, which is one number or has the shape of their batch."""
-    if not isinstance(parameter, np.ndarray):
-        return counts, parameter
-    if parameter.size > 1 and parameter.shape == (*counts.batch, 1):
-        raise InputError(
-            f"{name} has shape {parameter.shape}, which would pair every row with every {name}: "
-            f"give it the shape {counts.batch}"
-        )
-    return counts.paired_with(parameter, f"values of {name}")
 
 
 def _classes(shape: Shape, k: int | None) -> int:
@@ -204,13 +178,16 @@ def _holds_labels(counts: object) -> bool:
     return any(str(dtype) in ("category", "str", "string") for dtype in distinct)
 
 
-def _checked_totals(n: Array, whole: bool) -> Array:
-    """N for each row, if every row is a sample."""
-    with np.errstate(all="ignore"):  # bad rows are reported below
-        N = n.sum(-1)
+def _are_samples(n: Array, N: Array, whole: bool) -> bool:
+    """A quick way to ask whether `_checked` would pass."""
     in_range = n.min(initial=0) >= 0 and N.min(initial=1) > 0 and N.max(initial=1) < MAX_TOTAL
-    if in_range and not (whole and (n != np.rint(n)).any()):
-        return N
+    return bool(in_range and not (whole and (n != np.rint(n)).any()))
+
+
+def _checked(n: Array, whole: bool) -> Array:
+    """N for each row, if every row is a sample."""
+    with np.errstate(all="ignore"):
+        N = n.sum(-1)
     refuse(
         {
             "counts must not be NaN": np.isnan(n),

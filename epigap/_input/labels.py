@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from .._types import Numbers
 from ..errors import InputError
-from .arrays import as_vectors, levels
+from .arrays import as_vectors, found_within
 
 Labels = tuple[Hashable, ...]
 
@@ -21,12 +21,9 @@ def labels_of(values: object) -> Labels | None:
 def common_labels(values: object, name: str) -> Labels | None:
     """The labels that all the labelled vectors in these nested lists share, if there are any."""
     first = None
-    for level, types in levels(values):
-        if not any(hasattr(kind, "axes") for kind in types):
-            continue
-        for labels in filter(None, map(labels_of, level)):
-            first = first or labels
-            check_same_labels(first, labels, name)
+    for labels in filter(None, map(labels_of, found_within(values, "axes"))):
+        first = first or labels
+        check_same_labels(first, labels, name)
     return first
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._types import Array
 from ..errors import InputError, refuse
-from .arrays import as_numbers
+from .arrays import as_numbers, read_only
 from .labels import Labels
 from .parameters import as_count
 
@@ -57,9 +57,7 @@ def as_masses(values: Sequence[object]) -> Array:
         }
     )
     m = np.ldexp(m, -np.frexp(largest)[1])  # a power of 2 is exact, and the sum cannot overflow
-    m /= m.sum(-1, keepdims=True)
-    m.flags.writeable = False
-    return m
+    return read_only(m / m.sum(-1, keepdims=True))
 
 
 def _mentioned(focal_sets: Sequence[object]) -> list[Hashable]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._types import Array
 from ..errors import InputError, refuse
-from .arrays import as_numbers
+from .arrays import as_numbers, read_only
 from .labels import labels_of
 
 
@@ -28,8 +28,7 @@ def as_row_parameter(values: object, name: str) -> float | Array:
     numbers = numbers.astype(float)
     is_valid = np.isfinite(numbers) & (numbers >= 0)
     refuse({f"{name} must be finite, and not negative": ~is_valid[..., None]})
-    numbers.flags.writeable = False
-    return numbers
+    return read_only(numbers)
 
 
 def as_level(level: object) -> float:

@@ -4,20 +4,16 @@ No gap depends on the order of the classes, so a sparse row is just its stored c
 other classes unlisted.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from .._fast.blocks import Rows, gather, split
-from .._types import Array, Indices, Numbers, Shape
+from .._fast.blocks import split
+from .._types import Indices, Numbers
 from ..errors import InputError
 
 SparseRows = Any  # scipy.sparse.csr_array or csr_matrix
-
-
-def is_sparse(counts: object) -> bool:
-    return hasattr(type(counts), "tocsr")
 
 
 def as_rows(counts: Any) -> SparseRows:
@@ -34,25 +30,17 @@ def as_rows(counts: Any) -> SparseRows:
 def blocks_by_length(matrix: SparseRows) -> Iterator[Indices]:
     """Blocks of rows that store about as many values, so that their tables need little padding."""
     lengths = np.diff(matrix.indptr).clip(1)
-    if not len(lengths):
-        yield np.zeros(0, np.intp)
     band = np.ceil(4 * np.log2(lengths)).astype(np.uint8)  # lengths in a band differ by under 19%
     for each in np.unique(band):
         rows = np.flatnonzero(band == each)
-        for block in split(rows.shape, int(lengths[rows].max())):
+        for block in split(len(rows), int(lengths[rows].max())):
             yield rows[block]
 
 
-def stored_values(matrix: SparseRows, rows: Rows) -> Numbers:
+def stored_values(matrix: SparseRows, rows: slice | Indices) -> Numbers:
     """A table of what these rows store, padded with zeros."""
     starts, ends = matrix.indptr[:-1][rows, None], matrix.indptr[1:][rows, None]
     positions = starts + np.arange((ends - starts).max(initial=1))
     if not len(matrix.data):
         return np.zeros(positions.shape)
     return np.where(positions < ends, matrix.data.take(positions, mode="clip"), 0)
-
-
-def check_in_order(matrix: SparseRows, check: Callable[[Array], Array], batch: Shape) -> None:
-    """Run a check on the rows from first to last, so that an error names the first bad one."""
-    longest = int(np.diff(matrix.indptr).max(initial=1))
-    gather(lambda rows: check(stored_values(matrix, rows) * 1.0), split(batch, longest), batch)

@@ -24,11 +24,12 @@ def least_in_belief(belief: Belief) -> Array:
             f"{MOST_CLASSES}; got {K:,}. That of its envelope() is a lower bound"
         )
     focal_events = [sum(1 << i for i in focal_set) for focal_set in focal_positions(belief)]
+    masses = belief.masses.reshape(-1, len(focal_events))
 
-    def on_block(masses: Array) -> Array:
-        return _shortest_path(_lower_probabilities(focal_events, masses, K), K)
+    def on_block(rows: slice) -> Array:
+        return _shortest_path(_lower_probabilities(focal_events, masses[rows], K), K)
 
-    return by_blocks(on_block, belief.masses, row_size=2**K)
+    return by_blocks(on_block, belief.masses.shape[:-1], row_size=2**K)
 
 
 def _lower_probabilities(focal_events: list[int], masses: Array, K: int) -> Array:

@@ -53,7 +53,7 @@ def _lower_probabilities(credal_set: CredalSet, shape: Shape) -> Iterator[tuple[
     """A few events at a time: their masks, of shape (events, K), and P of shape (events, ...)."""
     K = shape[-1]
     every_event = (np.arange(2**K)[:, None] >> np.arange(K)) % 2 == 1
-    for block in split((2**K,), max(1, math.prod(shape))):
+    for block in split(2**K, max(1, math.prod(shape))):
         events = every_event[block]
         if isinstance(credal_set, IndexableSet):  # the built-in sets take many events at once
             masks = np.expand_dims(events, tuple(range(1, len(shape))))

@@ -1,18 +1,18 @@
 """The convex hull of some distributions, such as an ensemble's predictions."""
 
+import math
 from collections.abc import Callable
 from copy import copy
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._fast.blocks import gather, index_of
-from .._fast.dominance import undominated_in_hull
-from .._fast.switch import shortcuts_allowed
+from .._fast.blocks import BLOCK_SIZE, by_blocks
+from .._input.arrays import as_numbers, is_read_only_file, read_only
 from .._input.distributions import as_distributions
 from .._input.labels import common_labels, in_order_of, labels_of
-from .._input.members import Members, as_members
+from .._old_pickles import hull_state
 from .._types import TOLERANCE, Array, Mask, Numbers, Shape
 from ..errors import InputError, refuse
 from .credal_set import CredalSet
@@ -20,14 +20,16 @@ from .indexable import IndexableSet
 from .intervals import Intervals, with_labels
 from .solver import separate
 
+Kind = TypeVar("Kind", bound=CredalSet)
+
 
 class Hull(IndexableSet):
     """Every mixture of M distributions, given with shape (..., M, K).
 
     Its center is their mean, unless another distribution in the hull is given.
     `axis` is the members' axis: 0 for predictions stacked one member after another. Rows that sum
-    to 1 up to rounding, as float32 ones do, are rescaled. An array too large to copy is read in
-    place, and a later change to it is an error.
+    to 1 up to rounding, as float32 ones do, are rescaled. They are copied, except that a file
+    mapped for reading stays on disk.
 
     >>> from epigap import entropy_gap
     >>> hull = Hull([[0.7, 0.2, 0.1], [0.5, 0.4, 0.1], [0.6, 0.1, 0.3]])
@@ -40,27 +42,36 @@ class Hull(IndexableSet):
     def __init__(
         self, members: ArrayLike, *, axis: int = -2, center: ArrayLike | None = None
     ) -> None:
+        given = as_numbers(members, "members")
+        if given.ndim < 2 or axis not in range(-given.ndim, given.ndim):
+            raise InputError(
+                f"members of shape {given.shape} have no axis {axis}: give (..., M members, K)"
+            )
+        if given.shape[axis] == 0:
+            raise InputError("a hull needs at least one member")
         self._labels = common_labels(members, "the members")
-        self._members = as_members(members, axis)
-        if axis in (-1, self._members.array.ndim - 1):  # a frame with a member in each column
+        if axis in (-1, given.ndim - 1):  # a frame with a member in each column
             self._labels = labels_of(getattr(members, "T", None))
+        given = np.moveaxis(given, axis, -2)
+        self._given = given if is_read_only_file(members) else given.copy()
+        in_parts(lambda part: part.members[..., 0, 0], self)  # reading them checks them
         if center is not None:
             self._set_center(center)
 
     @property
     def members(self) -> Array:
         """Shape (..., M, K), read-only."""
-        return self._members.read()
+        return read_only(as_distributions(self._given, "members"))
 
     @property
     def center(self) -> Array:
         if self._center is not None:
             return self._center
-        # einsum is the mean's sum, and several times quicker than P.mean(-2) for few classes.
-        return self._members.map(lambda P: np.einsum("rmk->rk", P) / P.shape[-2])
+        M = self._given.shape[-2]  # with few classes, einsum is several times quicker than mean
+        return in_parts(lambda part: np.einsum("...mk->...k", part.members) / M, self)
 
     def __repr__(self) -> str:
-        *batch, M, K = self._members.array.shape
+        *batch, M, K = self._given.shape
         rows = f", batch {tuple(batch)}" if batch else ""
         return f"Hull({M} members, {K} classes{rows})"
 
@@ -72,22 +83,20 @@ class Hull(IndexableSet):
         return np.take_along_axis(P, best, -2)[..., 0, :]
 
     def envelope(self) -> Intervals:
-        lower = self._members.map(lambda P: P.min(-2))
-        upper = self._members.map(lambda P: P.max(-2))
+        lower = in_parts(lambda part: part.members.min(-2), self)
+        upper = in_parts(lambda part: part.members.max(-2), self)
         return with_labels(Intervals(lower, upper, center=self.center), self._labels)
 
     def undominated(self) -> Mask:
-        if shortcuts_allowed():
-            return self._members.map(lambda P: undominated_in_hull(P, TOLERANCE))
-        return super().undominated()
+        return in_parts(lambda part: _unbeaten(part.members), self)
 
     @property
     def _batch_shape(self) -> Shape:
-        return (*self._members.batch, self._members.array.shape[-1])
+        return (*self._given.shape[:-2], self._given.shape[-1])
 
     def _rows(self, index: tuple[Any, ...]) -> Self:
         part = copy(self)
-        part._members = Members(self._members.read(index[:-1]), is_copy=True)
+        part._given = self._given[(*index, slice(None))]
         part._center = None if self._center is None else self._center[index]
         return part
 
@@ -108,15 +117,38 @@ class Hull(IndexableSet):
         refuse({"the center must be in the hull": ~in_parts(is_proved_inside, self)[..., None]})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_given" in state:  # an earlier release pickled the fields of Members one by one
-            is_copy = state["_members"] is not None
-            state["_members"] = Members(state.pop("_given"), is_copy, state.pop("_marks"))
-        vars(self).update(state)
+        vars(self).update(hull_state(state))
 
 
-def in_parts(measure: Callable[[CredalSet], Numbers], credal_set: CredalSet) -> Numbers:
-    """measure(credal_set), but for a few hulls at a time, since a batch of them can be huge."""
-    if type(credal_set) is not Hull:
+def in_parts(measure: Callable[[Kind], Numbers], credal_set: Kind) -> Numbers:
+    """measure(credal_set), but a few rows at a time for hulls and intervals, which can be huge."""
+    if type(credal_set) is Hull:  # not a subclass, whose rows may have more to them
+        *batch, M, K = credal_set._given.shape
+        row_size = M * K // 2 + 1  # the hull solvers do best on blocks of double size
+    elif type(credal_set) is Intervals:
+        *batch, row_size = credal_set.lower.shape
+    else:
         return measure(credal_set)
-    batch, blocks = credal_set._members.batch, credal_set._members.blocks()
-    return gather(lambda rows: measure(credal_set[index_of(rows, batch)]), blocks, batch)
+    if not batch or math.prod(batch) * row_size <= BLOCK_SIZE:
+        return measure(credal_set)
+
+    def on_block(rows: slice) -> Numbers:
+        index = rows if len(batch) == 1 else np.unravel_index(np.r_[rows], batch)
+        return measure(credal_set[index])
+
+    return by_blocks(on_block, tuple(batch), row_size)
+
+
+def _unbeaten(members: Array) -> Mask:
+    """`CredalSet.undominated`, in which one class beats another if it does so in every member."""
+    *batch, M, K = members.shape
+    members = members.reshape(-1, M, K)
+    total = members.sum(1)
+    unbeaten, untried = np.ones(total.shape, bool), np.ones(total.shape, bool)
+    while len(rows := np.flatnonzero(untried.any(-1))):
+        rival = np.where(untried[rows], total[rows], -1).argmax(-1)
+        leads = members[rows, :, rival][..., None] - members[rows]
+        unbeaten[rows] &= leads.min(1) <= TOLERANCE
+        untried[rows, rival] = False
+        untried &= unbeaten
+    return unbeaten.reshape(*batch, K)

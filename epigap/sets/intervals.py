@@ -6,8 +6,16 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._input.arrays import broadcast, frozen
-from .._input.bounds import are_within, as_bounds, non_empty_bounds, repaired, sum_to_1, with_center
+from .._input.arrays import broadcast, read_only
+from .._input.bounds import (
+    are_within,
+    as_bounds,
+    non_empty_bounds,
+    repaired,
+    slack,
+    sum_to_1,
+    with_center,
+)
 from .._input.labels import Labels, check_same_labels, common_labels, in_order_of
 from .._input.results import as_answer
 from .._types import TOLERANCE, Array, Indices, Mask, Shape
@@ -111,15 +119,10 @@ class Intervals(IndexableSet):
 
     def _rows(self, index: tuple[Any, ...]) -> Self:
         part = copy(self)
-        part._lower = frozen(self.lower[index], "bounds")
-        part._upper = frozen(self.upper[index], "bounds")
+        part._lower = read_only(self.lower[index])
+        part._upper = read_only(self.upper[index])
         part.center = None if self.center is None else self.center[index]
         return part
-
-
-def slack(lower: Array, upper: Array) -> tuple[Array, Array]:
-    """How far the lower bounds sum below 1, and the upper bounds above it."""
-    return 1 - lower.sum(-1, keepdims=True), upper.sum(-1, keepdims=True) - 1
 
 
 def fill_in_order(lower: Array, upper: Array, order: Indices) -> Array:

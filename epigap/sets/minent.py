@@ -9,16 +9,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .._fast.blocks import by_blocks
-from .._input.bounds import non_empty_bounds
 from .._input.results import in_base
-from .._types import TOLERANCE, Array, PerRow
+from .._types import TOLERANCE, Array, PerRow, Shape
 from ..errors import InputError
 from .belief import Belief
 from .chains import least_in_belief
 from .corners import MAX_CLASSES, least_over_vertices
 from .credal_set import CredalSet, as_set
-from .hull import Hull
-from .intervals import Intervals, fill_in_order
+from .hull import Hull, in_parts
+from .intervals import Intervals, fill_in_order, non_empty
 from .shannon import entropy_terms, shannon
 
 FEW_CLASSES = 12  # up to here, trying every vertex is quicker than searching
@@ -38,9 +37,9 @@ def min_entropy(intervals: CredalSet, *, base: float | None = None) -> PerRow:
     """
     credal_set = as_set(intervals)
     if isinstance(credal_set, Hull):
-        return in_base(credal_set._members.map(lambda P: shannon(P).min(-1)), base)
+        return in_base(in_parts(lambda part: shannon(part.members).min(-1), credal_set), base)
     if isinstance(credal_set, Intervals):
-        return in_base(by_blocks(_least_in_intervals, credal_set.lower, credal_set.upper), base)
+        return in_base(in_parts(_least_in_intervals, credal_set), base)
     if isinstance(credal_set, Belief):
         return in_base(least_in_belief(credal_set), base)
     raise InputError(
@@ -49,21 +48,24 @@ def min_entropy(intervals: CredalSet, *, base: float | None = None) -> PerRow:
     )
 
 
-def _least_in_intervals(lower: Array, upper: Array) -> Array:
-    """For bounds of shape (rows, K)."""
-    lower, upper = non_empty_bounds(lower, upper)
+def _least_in_intervals(intervals: Intervals) -> Array:
+    lower, upper = non_empty(intervals)
     K, order = lower.shape[-1], np.lexsort((-upper, -lower))
     # Where both bounds fall in this order, filling in this order gives the least entropy.
-    H = shannon(fill_in_order(lower, upper, order))
-    others = np.flatnonzero((np.diff(np.take_along_axis(upper, order, -1)) > 0).any(-1))
+    H = np.asarray(shannon(fill_in_order(lower, upper, order)))
+    others = (np.diff(np.take_along_axis(upper, order, -1)) > 0).any(-1)
     if K > FEW_CLASSES:
-        H[others] = [_searched(lower[row], upper[row], row) for row in others.tolist()]
-    elif len(others):
-        H[others] = by_blocks(least_over_vertices, lower[others], upper[others], row_size=2**K // 2)
+        for row in map(tuple, np.argwhere(others)):
+            H[row] = _searched(lower[row], upper[row], row)
+    elif others.any():
+        lower, upper = lower[others], upper[others]
+        H[others] = by_blocks(
+            lambda rows: least_over_vertices(lower[rows], upper[rows]), (len(lower),), 2**K // 2
+        )
     return H
 
 
-def _searched(lower: Array, upper: Array, row: int) -> float:
+def _searched(lower: Array, upper: Array, row: Shape) -> float:
     K = len(lower)
     low, high = _branch_and_bound(lower, upper, max(20, BUDGET // (K + 1000)))
     if high - low <= CLOSED:
@@ -73,7 +75,7 @@ def _searched(lower: Array, upper: Array, row: int) -> float:
     raise InputError(
         "the search for the least entropy is too large, as it can be when many intervals are "
         f"nearly alike: it lies between {low:.12g} and {high:.12g}",
-        row=[row],
+        row=row,
     )
 
 

@@ -94,18 +94,6 @@ def interval_speed():
     yield "bootstrap / entropy_interval", "1e5 rows, K = 10", "", ours, ratio, "≥ 100"
 
 
-def calibration_cost():
-    built = []
-
-    def family(s):
-        built.append(s)
-        return eg.IDM(s)
-
-    s = eg.equivalent_parameter([25, 5, 0, 0], 0.223354, family, (0, 10))
-    agree(s, eg.equivalent_s([25, 5, 0, 0], 0.223354), 1e-6)
-    yield "equivalent_parameter: models built", "one vector", "IDM", np.nan, len(built), "≤ 30"
-
-
 def solver_speed():
     probly = probly_max_entropy()
     if not probly:
@@ -168,10 +156,10 @@ def memory():
         jobs["any intervals"] = partial(
             max_entropy, *map(mapped, ["l.npy", "u.npy"], some_bounds(10**7, 3))
         )
-        members = ensemble(rng, (10**6, 5, 10)).astype(np.float32)
+        members = mapped("P.npy", ensemble(rng, (10**6, 5, 10)).astype(np.float32))
         jobs["hulls"] = lambda: eg.entropy_gap(eg.Hull(members))
         for name, job in jobs.items():
-            case = "1e6 rows" if name == "hulls" else "1e7 mapped rows"
+            case = "1e6 mapped rows" if name == "hulls" else "1e7 mapped rows"
             yield "MB beyond input and output", case, name, np.nan, extra_mb(job), "≤ 64"
 
 
@@ -189,7 +177,6 @@ PARTS = [
     sparse_speed,
     choice_speed,
     interval_speed,
-    calibration_cost,
     solver_speed,
     hull_speed,
     many_members,

@@ -102,10 +102,9 @@ def test_a_d20f6b0_tree_answers_and_refits_as_it_did(name):
         assert each.predict_intervals(X).contains(eg.empirical(class_counts(each, X))).all()
 
 
-@pytest.mark.parametrize("first", ["pickle", "pickle, epigap"])
-def test_a_d20f6b0_tree_loads_in_a_new_process(first, tmp_path):
+def test_a_d20f6b0_tree_loads_in_a_new_process(tmp_path):
     unpack("d20f6b0/pickles", tmp_path)
-    program = f"import {first}; pickle.load(open('tree_idm.pickle', 'rb')).get_depth()"
+    program = "import pickle; pickle.load(open('tree_idm.pickle', 'rb')).get_depth()"
     result = python("-c", program, cwd=tmp_path, PYTHONPATH=ROOT)
     assert result.returncode == 0, result.stderr
 

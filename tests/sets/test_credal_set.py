@@ -116,7 +116,7 @@ def test_a_model_may_carry_a_parameter_for_each_row(rows):
     expected = np.resize([eg.entropy_gap([9, 1], eg.IDM(x)) for x in (1, 2, 3)], rows)
     assert abs(eg.entropy_gap(n, model) - expected).max() < 1e-13
     assert abs(eg.entropy_gap(n[0], model) - expected).max() < 1e-13
-    with pytest.raises(eg.InputError, match="rows do not match"):
+    with pytest.raises(eg.InputError, match=r"fails on counts of shape \(2, 2\)"):
         eg.entropy_gap(n[:2], model)
 
 

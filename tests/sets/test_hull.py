@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 import epigap as eg
 from epigap._fast import blocks
-from epigap._input import members as stored
+from epigap.sets import hull as hull_module
 from tests import strategies
 from tests.benchmarks.peers import ensemble, slsqp_hull_entropy
 
@@ -65,12 +65,11 @@ def test_the_box_of_float32_members_is_not_empty(given):
     assert eg.Intervals([0.5, 0.5 + 1e-9], [1, 1]).is_empty()
 
 
-@pytest.fixture(params=["copied", "in place"])
+@pytest.fixture(params=["at once", "by blocks"])
 def size(request, monkeypatch):
-    if request.param == "in place":
-        monkeypatch.setattr(stored, "MOST_COPIED", 10)
-        monkeypatch.setattr(blocks, "BLOCK_SIZE", 25)
-    return request.param
+    if request.param == "by blocks":
+        for module in (blocks, hull_module):
+            monkeypatch.setattr(module, "BLOCK_SIZE", 25)
 
 
 def test_the_members_may_lie_on_any_axis(size):
@@ -83,15 +82,19 @@ def test_the_members_may_lie_on_any_axis(size):
     assert stacked.center.reshape(6, 4) == approx(P.mean(1))
 
 
-def test_changing_the_array_later_never_changes_an_answer(size):
-    mine = P.copy()
-    kept, before = eg.Hull(mine), eg.entropy_gap(eg.Hull(P))
-    mine[4] = mine[3]
-    if size == "copied":
-        assert eg.entropy_gap(kept).tolist() == before.tolist()
-    else:
-        with pytest.raises(eg.InputError, match="has changed"):
-            eg.entropy_gap(kept)
+@pytest.mark.parametrize("mode", ["r+", "c"])
+def test_changing_the_array_later_never_changes_an_answer(mode, tmp_path):
+    np.save(tmp_path / "P.npy", P)
+    for mine in (P.copy(), np.load(tmp_path / "P.npy", mmap_mode=mode)):
+        kept = eg.Hull(mine)
+        mine[4] = mine[3]
+        assert eg.entropy_gap(kept).tolist() == eg.entropy_gap(eg.Hull(P)).tolist()
+
+
+def test_a_file_mapped_for_reading_stays_on_disk(tmp_path):
+    np.save(tmp_path / "P.npy", P)
+    mapped = np.load(tmp_path / "P.npy", mmap_mode="r")
+    assert np.shares_memory(eg.Hull(mapped)._given, mapped)
 
 
 def spoilt(value):
@@ -103,12 +106,12 @@ def spoilt(value):
 @pytest.mark.parametrize(
     ("members", "cause"),
     [
-        (spoilt([2, -1, 0.5, 3]), r"logits.*\(row 4\)"),
-        (spoilt([2, 1, 0.5, 3]), r"sum to 1.*logits.*\(row 4\)"),
-        (spoilt(np.nan), r"NaN \(row 4\)"),
+        (spoilt([2, -1, 0.5, 3]), r"logits.*\(row \(4, 2\)\)"),
+        (spoilt([2, 1, 0.5, 3]), r"sum to 1.*logits.*\(row \(4, 2\)\)"),
+        (spoilt(np.nan), r"NaN \(row \(4, 2\)\)"),
         (np.log(P), "np.exp"),
-        (P.swapaxes(1, 2), "wrong axis"),
-        (P[0].T, "wrong axis"),
+        (P.swapaxes(1, 2), "classes, which come last"),
+        (P[0].T, "classes, which come last"),
         (P[0, 0], "no axis"),
         (P[:, :0], "at least one member"),
     ],

@@ -6,8 +6,8 @@ from pytest import approx
 from scipy.optimize import nnls
 from scipy.special import entr
 
+import epigap as eg
 from epigap._fast import hulls, interior_point
-from epigap._fast.dominance import undominated_in_hull
 from epigap._fast.hulls import most_even_mixture
 from epigap._fast.interior_point import hull_weights
 from tests.benchmarks.peers import KINDS_OF_MEMBERS, dirichlet, ensemble, slsqp_hull_entropy
@@ -32,8 +32,7 @@ def gibbs_bound(members, p):
 def test_the_mixture_is_in_the_hull_and_meets_gibbs_bound(draw, M, K):
     members = draw(np.random.default_rng(0), (4, M, K))
     members.flags.writeable = False
-    p, proved = most_even_mixture(members, 1e-9)
-    assert proved.all()
+    p = most_even_mixture(members, 1e-9)
     assert gibbs_bound(members, p).max() <= 1e-9
     assert p.sum(-1) == approx(1, abs=1e-12)
     for P, mixture in zip(members, p, strict=True):
@@ -46,39 +45,30 @@ def test_the_mixture_is_in_the_hull_and_meets_gibbs_bound(draw, M, K):
 def test_both_methods_agree_with_slsqp(draw, M, K):
     members = draw(np.random.default_rng(1), (3, M, K))
     expected = approx([slsqp_hull_entropy(P) for P in members], abs=1e-7)
-    p, _ = most_even_mixture(members, 1e-9)
+    p = most_even_mixture(members, 1e-9)
     assert entr(p).sum(-1) == expected
     assert entr(np.einsum("rm,rmk->rk", hull_weights(members), members)).sum(-1) == expected
 
 
 def test_newton_alone_settles_an_ensemble_with_many_classes(monkeypatch):
     monkeypatch.delattr(hulls, "hull_weights")
-    members = ensemble(np.random.default_rng(0), (1, 10, 2 * hulls.CLASSES_AT_ONCE + 100))
-    p, _ = most_even_mixture(members, 1e-9)
+    members = ensemble(np.random.default_rng(0), (1, 10, 10_000))
+    p = most_even_mixture(members, 1e-9)
     assert gibbs_bound(members, p).max() <= 1e-9
-
-
-def test_a_shortlist_is_enough_where_few_of_many_members_count(monkeypatch):
-    lengths = []
-
-    def recorded(members):
-        lengths.append(members.shape[1])
-        return hull_weights(members)
-
-    monkeypatch.setattr(hulls, "hull_weights", recorded)
-    members = ensemble(np.random.default_rng(0), (1, 1000, 150), own=2.5)
-    p, _ = most_even_mixture(members, 1e-9)
-    assert gibbs_bound(members, p).max() <= 1e-9
-    assert 32 < max(lengths) < 300
 
 
 def test_a_row_that_runs_out_of_steps_is_not_called_proved(monkeypatch):
     monkeypatch.setattr(hulls, "NEWTON_STEPS", 1)
     monkeypatch.setattr(interior_point, "MAX_STEPS", 2)
     members = ensemble(np.random.default_rng(0), (3, 5, 10))
-    members[1] = members[1, 0]  # solved before the first step
-    _, proved = most_even_mixture(members, 1e-9)
-    assert proved.tolist() == [False, True, False]
+    assert most_even_mixture(members, 1e-9) is None
+
+
+def test_the_general_search_takes_over_from_an_unproved_shortcut(monkeypatch):
+    members = ensemble(np.random.default_rng(0), (3, 5, 10))
+    monkeypatch.setattr(hulls, "NEWTON_STEPS", 1)
+    monkeypatch.setattr(hulls, "hull_weights", lambda P: np.full(P.shape[:2], 1 / 5))
+    assert gibbs_bound(members, eg.max_entropy_distribution(eg.Hull(members))).max() <= 1e-9
 
 
 @pytest.mark.parametrize(("M", "K"), [(4, 9), (9, 4)])
@@ -93,14 +83,13 @@ def test_an_offset_of_minus_log_q_finds_q_in_the_hull(M, K):
 
 @each_kind
 @pytest.mark.parametrize(("M", "K"), [(1, 5), (3, 2), (3, 30)])
-@pytest.mark.parametrize("tolerance", [1e-12, 0.02])
-def test_undominated_agrees_with_comparing_every_pair(draw, M, K, tolerance):
+def test_undominated_agrees_with_comparing_every_pair(draw, M, K):
     members = draw(np.random.default_rng(0), (40, M, K))
-    beats = (members[..., :, None] - members[..., None, :] > tolerance).all(1)
-    assert undominated_in_hull(members, tolerance).tolist() == (~beats.any(1)).tolist()
+    beats = (members[..., :, None] - members[..., None, :] > 1e-12).all(1)
+    assert eg.Hull(members).undominated().tolist() == (~beats.any(1)).tolist()
 
 
 def test_a_batch_of_no_hulls():
     members = np.empty((0, 3, 4))
-    assert most_even_mixture(members, 1e-9)[0].shape == (0, 4)
-    assert undominated_in_hull(members, 1e-12).shape == (0, 4)
+    assert most_even_mixture(members, 1e-9).shape == (0, 4)
+    assert eg.Hull(members).undominated().shape == (0, 4)
