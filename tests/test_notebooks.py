@@ -131,13 +131,16 @@ def test_every_way_out_that_nbval_knows_is_closed(name):
 
 
 def test_refreshing_twice_changes_nothing_and_a_failure_changes_nothing(tmp_path):
-    page = shutil.copy(ROOT / "notebooks/paper/02_background.ipynb", tmp_path / "page.ipynb")
-    widget = shutil.copy(ROOT / "notebooks/explore/explorer.ipynb", tmp_path / "widget.ipynb")
-    assert refresh([page, widget], tmp_path / "figures") == 0
+    source = (
+        "import ipywidgets; from epigap import notebook, plots\n"
+        "notebook.show_figure(plots.intervals([9, 1]), 'bars'); ipywidgets.IntSlider()"
+    )
+    page = write_notebook(tmp_path / "page.ipynb", source)
+    assert refresh([page], tmp_path / "figures") == 0
     first = snapshot(tmp_path)
-    assert refresh([page, widget], tmp_path / "figures") == 0
+    assert refresh([page], tmp_path / "figures") == 0
     assert snapshot(tmp_path) == first
-    assert "figures/water_filling.pdf" in first
+    assert "figures/bars.pdf" in first
 
     broken = write_notebook(tmp_path / "broken.ipynb", "1 / 0")
     before = snapshot(tmp_path)

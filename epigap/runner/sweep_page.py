@@ -15,6 +15,7 @@ from matplotlib import pyplot as plt
 from matplotlib.figure import Figure
 
 from .. import plots
+from ..notebook.formats import as_text, to_html
 from .execute import versions
 from .page import render
 from .parameters import Parameter
@@ -71,7 +72,7 @@ def sweep_page(
         max_panels=MAX_PANELS,
         rows=len(text),
         max_rows=MAX_ROWS,
-        table=first_rows.to_html(index=False, border=0, na_rep="", float_format="{:.6g}".format),
+        table=to_html(as_text(first_rows)),
         versions=versions(),
     )
 
