@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.stats import rankdata, wilcoxon
+from scipy.stats import wilcoxon
 
 from .._types import Array, Mask
 from ..errors import InputError
@@ -19,11 +19,12 @@ def auroc(score: Array, wrong: Mask) -> float:
     """
     if np.shape(score) != np.shape(wrong) or not np.isin(wrong, (0, 1)).all():
         raise InputError("wrong must hold one True or False for each score")
-    wrong = np.asarray(wrong, bool)
-    bad, good = int(wrong.sum()), int((~wrong).sum())
-    if not bad or not good:
+    score, wrong = np.asarray(score), np.asarray(wrong, bool)
+    bad, good = score[wrong], np.sort(score[~wrong])
+    if not len(bad) or not len(good) or np.isnan(score).any():
         return np.nan
-    return float(rankdata(score)[wrong].sum() - bad * (bad + 1) / 2) / (bad * good)
+    below, up_to = good.searchsorted(bad, "left"), good.searchsorted(bad, "right")
+    return float((below + up_to).sum() / 2 / (len(bad) * len(good)))
 
 
 def errors_among_lowest(score: Array, wrong: Mask, kept: Array) -> Array:

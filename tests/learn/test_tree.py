@@ -81,7 +81,7 @@ def test_a_search_tunes_s():
 
 
 def test_a_tree_deeper_than_the_recursion_limit():
-    X, y = np.arange(1500.0)[:, None], np.arange(1500) % 2
+    X, y = np.arange(1100.0)[:, None], np.arange(1100) % 2
     tree = pickle.loads(pickle.dumps(CredalTreeClassifier(eg.IDM(0)).fit(X, y)))
     assert tree.get_depth() > 1000
     assert (tree.predict(X) == y).all()

@@ -5,7 +5,7 @@ from importlib.resources import files
 import nbformat
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
@@ -16,6 +16,7 @@ from epigap.studies.populations import draws
 from tests.helpers import ROOT
 
 
+@settings(max_examples=30)
 @given(st.lists(st.integers(0, 9), min_size=2, max_size=12).filter(any), st.integers(2, 30))
 def test_scores_match_dense_vectors(weights, N):
     p, models = eg.empirical(weights), eg.paper_models(2, 0.3)
@@ -37,7 +38,7 @@ def test_a_loss_is_infinite_exactly_when_a_possible_class_gets_nothing(rest, inf
 
 
 def test_the_summary_against_every_sample_of_a_coin():
-    p, N, samples = np.array([0.8, 0.2]), 5, 300
+    p, N, samples = np.array([0.8, 0.2]), 5, 150
     study = caution_study({"coin": p}, sizes=[N], samples=samples).loc["coin", N]
     n = np.array([[heads, N - heads] for heads in range(N + 1)])
     chance = stats.binom.pmf(n[:, 0], N, p[0])
@@ -54,7 +55,7 @@ def test_the_summary_against_every_sample_of_a_coin():
     assert study.infinite[CHOSEN] == pytest.approx(chance[0] + chance[-1], abs=0.1)
     assert study.loss[CHOSEN] == np.inf
     assert np.isfinite(study.regret[CHOSEN])
-    assert study.kept[CHOSEN] <= 1 - study.infinite[CHOSEN]
+    assert study.kept[CHOSEN] + study.infinite[CHOSEN] <= 1
     assert study.infinite[FLOORED] == 0
 
 

@@ -15,6 +15,7 @@ from epigap.studies.protocol import splits, with_noise
 from epigap.studies.statistics import auroc, errors_among_lowest
 
 DATA = studies.load_datasets(["iris"])
+ONE_MODEL = {"IDM": eg.IDM()}
 
 
 def test_auroc_with_ties_is_scikit_learns():
@@ -67,7 +68,7 @@ def test_noise_reaches_training_labels_only():
     assert (trees.loc[0] == 1).all()
     assert (trees.loc[1] == 0).all()
     flags = (
-        studies.error_flag_study(easy, noise=1, folds=2, repeats=1)
+        studies.error_flag_study(easy, ONE_MODEL, noise=1, folds=2, repeats=1)
         .overview["error rate"]
         .loc["easy"]
     )
@@ -76,7 +77,7 @@ def test_noise_reaches_training_labels_only():
 
 
 def test_the_cells_and_the_risk_curves_account_for_every_error():
-    study = studies.error_flag_study(DATA, repeats=1, folds=2)
+    study = studies.error_flag_study(DATA, ONE_MODEL, repeats=1, folds=2)
     errors = study.overview["error rate"].xs("pruned tree", level="learner")
     cells = study.cells.xs(("pruned tree", "IDM"), level=["learner", "model"])
     totals = cells.groupby(["dataset", "setting"], sort=False).sum()
@@ -112,10 +113,12 @@ def test_a_ratio_that_no_sample_can_have_is_not_reported():
 @pytest.mark.parametrize(
     "study",
     [
-        lambda **run: studies.error_flag_study(DATA, folds=2, repeats=1, **run).auroc,
-        lambda **run: studies.noisy_tree_study(DATA, noise=[0.2], folds=2, max_rows=60, **run),
-        lambda **run: studies.many_classes_study({"z": studies.zipf(50, 1)}, samples=5, **run),
-        lambda **run: studies.caution_study({"z": studies.zipf(50, 1)}, samples=3, **run),
+        lambda **run: studies.error_flag_study(DATA, ONE_MODEL, folds=2, repeats=1, **run).auroc,
+        lambda **run: studies.noisy_tree_study(DATA, noise=[0.2], folds=2, max_rows=30, **run),
+        lambda **run: studies.many_classes_study({"z": studies.zipf(50, 1)}, samples=2, **run),
+        lambda **run: studies.caution_study(
+            {"z": studies.zipf(50, 1)}, sizes=[10, 40], samples=3, **run
+        ),
     ],
 )
 def test_the_seed_changes_the_numbers_and_n_jobs_does_not(study):

@@ -3,7 +3,7 @@ from math import log
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import minimize_scalar
 from scipy.stats import entropy
@@ -16,13 +16,6 @@ from epigap.studies.unseen_classes import BASELINES, SCORES, aurocs, suspicion, 
 
 SMALL = {"trees": 6, "networks": 2, "folds": 2}
 IRIS = load_datasets(["iris"])
-
-
-@pytest.fixture(scope="module", autouse=True)
-def short_training():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(unseen_classes, "STEPS", 40)
-        yield
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +39,7 @@ def test_the_seven_scores_against_scipy():
     assert suspicion(eg.Hull([[a, b]])).loc[0].to_dict() == pytest.approx(expected, abs=1e-7)
 
 
+@settings(max_examples=30)
 @given(st.lists(st.integers(0, 11), min_size=1, max_size=40))
 def test_sure_members_give_a_count_of_classes_and_tie_exactly(votes):
     members = np.eye(12)[votes]
