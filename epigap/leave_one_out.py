@@ -1,7 +1,4 @@
-"""Choosing the IDM's s from the data. The paper leaves that choice open (Section 6).
-
-"Choosing s" in docs/mathematics.md derives the search, in the same symbols.
-"""
+"""Choosing the IDM's s from the data. The paper leaves that choice open (Section 6)."""
 
 from ._fast.held_out_loss import least_loss_s
 from ._input.counts import CountsLike, as_listed

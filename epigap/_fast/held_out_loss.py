@@ -1,8 +1,8 @@
 """The s of least leave-one-out loss for many rows at once, from their distinct counts alone.
 
-leave_one_out.py has the definition, and "Choosing s" in docs/mathematics.md has the symbols. When
-an observation of a class with count d is left out, the maximiser raises that class to u counts. As
-s grows, u first stays at d − 1, then rises from d − 1 to d, and then has joined the common level.
+"Choosing s" in docs/mathematics.md derives this, in the same symbols. When an observation of a
+class with count d is left out, the maximiser raises that class to u counts. As s grows, u first
+stays at d − 1, then rises from d − 1 to d, and then has joined the common level.
 """
 
 from dataclasses import dataclass, fields

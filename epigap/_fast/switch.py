@@ -13,7 +13,7 @@ def shortcuts_allowed() -> bool:
 
 @contextmanager
 def without_shortcuts() -> Iterator[None]:
-    """Inside this `with` block, every result comes from its definition as written.
+    """Inside this `with` block, gaps, H* and equivalent parameters come from their definitions.
 
     It is slower, and rounding may leave a gap of 0 at ±1e-16. The definitions write out every
     class, so they stop at K = 2e7: the closed forms are the only route for a huge k.
