@@ -49,7 +49,7 @@ def sweep_page(
 
     pictures, samples = {}, 0
     if not numbers.empty:
-        rows = _places(text.drop(columns=numbers.columns), x, axes[x])
+        rows = _places(text.drop(columns=numbers.columns), x, axes)
         samples = rows["sample"].nunique()
         for measure in _changing(numbers, rows)[:MAX_MEASURES]:
             pictures[measure] = _png(_draw(rows.assign(y=numbers[measure]), x, measure))
@@ -87,11 +87,15 @@ def _numbers(table: pd.DataFrame, labels: Sequence[int]) -> pd.DataFrame:
     return pd.DataFrame(numbers).select_dtypes("number")
 
 
-def _places(names: pd.DataFrame, x: str, values: Sequence[object]) -> pd.DataFrame:
+def _places(names: pd.DataFrame, x: str, axes: Mapping[str, Sequence[object]]) -> pd.DataFrame:
     """The x, the curve and the sample of each row, from the columns that are not measures."""
-    are_numbers = all(type(value) in (int, float) for value in values)
+    are_numbers = all(type(value) in (int, float) for value in axes[x])
     along = names.pop(x)
     curve = names.pop("model") if "model" in names else ""
+    for column in names.columns.difference(list(axes)):
+        is_fixed_by_x = names[column].groupby(along).nunique().max() == 1
+        if is_fixed_by_x and names[column].nunique() > 1:
+            del names[column]  # it only restates x, as a label does when the counts are swept
     titles = [", ".join(map("{} = {}".format, names.columns, row)) for row in names.to_numpy()]
     rows = pd.DataFrame(
         {"x": along.astype(float) if are_numbers else along, "curve": curve, "sample": titles}

@@ -73,3 +73,10 @@ def test_words_stay_text_and_keep_their_order(figures):
     assert (ax.get_title(), ax.lines[0].get_ydata().tolist()) == (r"label = =\$\y\$", [0, 1])
     assert page.is_inert
     assert EVIL in page.text
+
+
+def test_a_label_that_restates_the_swept_value_makes_no_panels(figures):
+    counts = [[9, 1], [5, 5]]
+    page_of({"counts": counts}, [{"counts": c, "label": tuple(c), "y": c[0]} for c in counts])
+    (ax,) = figures[0].axes
+    assert ax.lines[0].get_ydata().tolist() == [9, 5]
