@@ -1,16 +1,19 @@
 """What an assignment's test cells call: say what is wrong, but not what is right."""
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
+from types import FrameType
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .banned_calls import call_without
-
 Case = Sequence[object]  # the arguments of one call
 Reference = Callable[..., ArrayLike]
+Result = TypeVar("Result")
 
+IMPORT_FRAMES = ("<module>", "__getattr__")  # the second is how SciPy loads its subpackages
 NEAR_MISS = 100  # an error within this many tolerances is called close
 MAX_ITEMS_SHOWN = 8
 MAX_CHARACTERS_SHOWN = 300
@@ -49,6 +52,45 @@ def expect(
         if _snapshot(arguments) != before:
             remark = ", but it changes its input, which can spoil later cells: work on a .copy()"
     print(f"✓ {name} passes{remark}")
+
+
+def call_without(banned: str | None, function: Callable[..., Result], *case: object) -> Result:
+    """function(*case), or an AssertionError if it calls into the package or module `banned`.
+
+    Watching the calls themselves sees through any import or alias. Importing is not a call, and
+    compiled functions, such as ufuncs, are not seen.
+    """
+    if banned is None:
+        return function(*case)
+    was_called = False
+    running_import = None
+
+    def watch(frame: FrameType, event: str, _: object) -> None:
+        nonlocal was_called, running_import
+        if running_import:
+            if event == "return" and frame is running_import:
+                running_import = None
+        elif event == "call" and _belongs_to(banned, frame):
+            if frame.f_code.co_name in IMPORT_FRAMES:
+                running_import = frame
+            else:
+                was_called = True
+
+    earlier_profiler = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        result = function(*case)
+    finally:
+        sys.setprofile(earlier_profiler)
+    if was_called:
+        raise AssertionError(f"Write this one yourself: your code calls {banned}.")
+    return result
+
+
+def _belongs_to(package: str, frame: FrameType) -> bool:
+    """The grader's code runs around and within an answer, so it is never banned."""
+    module = f"{frame.f_globals.get('__name__')}."
+    return module.startswith(f"{package}.") and not module.startswith("epigap.classroom.")
 
 
 def _fresh_arguments(case: Case) -> list[object]:

@@ -10,9 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ..data.sheet import plain
 from ..errors import InputError
-from .name_forms import Sender
+from .table import plain
 
 MAX_UNPACKED = 2_000_000_000
 MAX_FILES = 100_000
@@ -24,7 +23,6 @@ class File(NamedTuple):
     size: int
     modified: tuple[int, ...]  # the date and time; on disk, in nanoseconds too
     read: Callable[[], bytes]
-    sender: Sender | None = None  # known once a platform's name has been read
 
     @property
     def path(self) -> str:
@@ -33,12 +31,11 @@ class File(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Its path, less what Moodle put in front."""
-        return re.sub(r"^[^/]*_assignsubmission_[a-z]+_?/?(?=.)", "", self.path)
+        return self.parts[-1]
 
     @property
     def is_notebook(self) -> bool:
-        return ".ipynb" in self.parts[-1].lower() and not self.is_folder
+        return ".ipynb" in self.name.lower() and not self.is_folder
 
 
 @contextmanager

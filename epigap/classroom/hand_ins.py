@@ -1,128 +1,158 @@
-"""Sort the files by who handed them in: by a platform's names, or by a folder for each student."""
+"""Which file is whose work on which assignment. Where that is in doubt, refuse."""
 
-from collections import Counter
-from collections.abc import Collection
-from dataclasses import dataclass, field
-from os.path import commonprefix
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from ..errors import InputError
 from .download import File
-from .name_forms import FORMS, NameForm, Sender, sender_of
+from .platforms import FORMS, Sender, returned_as, sender_of, teachers_form
+from .release import Release, Releases
+from .submission import Copy, examine
 
-NAMES_ADVICE = (
-    "Put each student's work in a folder of its own, or give the form of the names with --names "
-    r"(NAMES= for make), as in '(?P<name>.+)-(?P<id>\d+)\.ipynb'"
-)
-Folder = tuple[str, ...]
+Person = tuple[str, str]  # the name and the platform's id
+Sent = dict[File, Sender]
 
 
 @dataclass
 class HandIn:
-    """One student's or group's files in one download."""
+    """What one student or group sent for one assignment."""
 
     student: str  # as the download names them
-    sender: Sender | None = None  # None for a student's own folder
-    download: Folder = ()  # a folder may hold several downloads
-    files: list[File] = field(default_factory=list)
+    platform_id: str
+    assignment: str
+    copy: Copy | None  # the notebook to grade; None if there is none that can be
+    digest: str  # the same for the same work, however it was downloaded, unpacked or dated
+    notes: list[str]
+    returned_as: str  # empty if no platform has a name for it
+
+    @property
+    def release(self) -> Release | None:
+        return self.copy.release if self.copy else None
 
 
 def hand_ins(
-    files: list[File], assignments: Collection[str], known: Collection[str], form: NameForm | None
-) -> tuple[list[HandIn], list[File]]:
-    """Everyone's files, and the files that are nobody's.
+    files: list[File], releases: Releases, assignment: str | None, names: str | None
+) -> list[HandIn]:
+    """`assignment` and `names` are the teacher's options."""
+    senders = _senders(files, releases, names)
+    copies = {file: examine(file, releases) for file in senders if file.is_notebook}
+    by_person: dict[Person, Sent] = defaultdict(dict)
+    for file, sender in senders.items():
+        by_person[sender.student, sender.platform_id][file] = sender
 
-    `known` are the students of earlier gradings, and `form` is the teacher's own, if they gave one.
-    """
-    forms = [form] if form else FORMS
-    files = [file._replace(sender=sender_of(file.path, forms)) for file in files]
-    if form or _is_from_a_platform(files, known):
-        return _by_sender(files)
-    return _by_folder([file._replace(sender=None) for file in files], assignments, known)
+    in_download = _assignments(copies.values())
+    if assignment and in_download and assignment not in in_download:
+        raise InputError(f"nothing here is a copy of {assignment}, only of {_list(in_download)}")
+    is_folder_of_students = not any(sender.platform for sender in senders.values())
+    found = []
+    for sent in by_person.values():
+        own = [copies[file] for file in sent if file in copies]
+        if is_folder_of_students and _assignments(own):  # each notebook speaks for itself
+            due = [name for name in _assignments(own) if assignment in (None, name)]
+        else:
+            due = [assignment or _the_only(in_download or sorted(releases))]
+        found += [_hand_in(sent, own, name) for name in due]
+    return found
 
 
-def cannot_tell_apart(file: File) -> InputError:
+def _senders(files: list[File], releases: Releases, names: str | None) -> Sent:
+    """Whose each file is: by the platform's names if any has one, and else by its top folder."""
+    forms = [teachers_form(names)] if names else FORMS
+    senders = {file: sender for file in files if (sender := sender_of(file.path, forms))}
+    if not names:
+        around = {"/".join(file.parts[: sender.depth]) for file, sender in senders.items()}
+        if len(around) > 1:
+            raise InputError(f"grade one download at a time: there are some in {_list(around)}")
+    if not senders and not names:
+        senders = {
+            file: Sender(file.parts[0]) for file in files if _is_in_students_folder(file, releases)
+        }
+    for file in files:
+        if file.is_notebook and file not in senders:
+            raise cannot_tell_apart(f"the name {file.path!r} was not understood")
+    return senders
+
+
+def _is_in_students_folder(file: File, releases: Releases) -> bool:
+    """A notebook must be at <student>/x.ipynb or <student>/<assignment>/x.ipynb."""
+    if not file.is_notebook:
+        return file.is_folder or len(file.parts) > 1
+    match file.parts:
+        case [student, _]:
+            return student not in releases
+        case [_, folder, _]:
+            return folder in releases
+    return False
+
+
+def cannot_tell_apart(cause: str) -> InputError:
     return InputError(
-        f"the students cannot be told apart: the name {file.path!r} was not understood. "
-        + NAMES_ADVICE
+        f"the students cannot be told apart: {cause}. Grade a folder that holds a folder for each "
+        "student, or give the form of the names with --names (NAMES= for make), as in "
+        r"'(?P<name>.+)-(?P<id>\d+)\.ipynb'"
     )
 
 
-def _is_from_a_platform(files: list[File], known: Collection[str]) -> bool:
-    work = [file for file in files if file.is_notebook] or files
-    named = [(file.parts[:-1], file.sender) for file in work if file.sender]
-    is_mostly_named = 2 * len(named) >= len(work)
-    if any(s.form.is_distinctive or s.is_late or s.student in known for _, s in named):
-        if not is_mostly_named:
-            raise cannot_tell_apart(next(file for file in work if not file.sender))
-        return True
-    if not named or not is_mostly_named:
-        return False
-
-    # A name such as hw_1_2_final.ipynb is Canvas's, unless it could be in a student's own folder.
-    senders_in = Counter(folder for folder, _ in {(folder, s.id) for folder, s in named})
-    if max(senders_in.values()) > 1:
-        return True
-    folder, *other_folders = senders_in
-    return not other_folders and len(folder) < 2 and set(folder).isdisjoint(known)
+def _assignments(copies: Iterable[Copy]) -> list[str]:
+    return sorted({copy.release.assignment for copy in copies if copy.release})
 
 
-def _by_sender(files: list[File]) -> tuple[list[HandIn], list[File]]:
-    found: dict[tuple[Folder, str, str], HandIn] = {}
-    strays = []
-    for file in files:
-        sender = file.sender
-        if not sender:
-            strays.append(file)
-            continue
-        download, own_path = file.parts[: sender.depth], file.parts[sender.depth :]
-        who = download, sender.student, sender.platform_id
-        hand_in = found.setdefault(who, HandIn(sender.student, sender, download))
-        if not file.is_folder and not sender.is_receipt:
-            hand_in.files.append(file._replace(parts=own_path))
-    return list(found.values()), [file for file in strays if not file.is_folder]
+def _the_only(assignments: list[str]) -> str:
+    if len(assignments) > 1:
+        raise InputError(
+            f"this could be {' or '.join(assignments)}: "
+            "name its assignment with --assignment (ASSIGNMENT= for make)"
+        )
+    return assignments[0]
 
 
-def _by_folder(
-    files: list[File], assignments: Collection[str], known: Collection[str]
-) -> tuple[list[HandIn], list[File]]:
-    wrappers = _count_wrappers(files, assignments, known)
-    found: dict[str, HandIn] = {}
-    strays = []
-    for file in files:
-        folders = _possible_students(file, assignments)[wrappers:]
-        if not folders:
-            strays.append(file)
-            continue
-        depth, student = folders[0]
-        hand_in = found.setdefault(student, HandIn(student))
-        if not file.is_folder:
-            hand_in.files.append(file._replace(parts=file.parts[depth + 1 :]))
-    return list(found.values()), [file for file in strays if not file.is_folder]
+def _hand_in(sent: Sent, own: list[Copy], assignment: str) -> HandIn:
+    copies = [copy for copy in own if copy.release and copy.release.assignment == assignment]
+    files = [file for file in sent if not file.is_folder]
+    if copies:
+        copy = max(copies, key=lambda each: _rank(each, sent[each.file], assignment))
+        file, digest = copy.file, copy.digest
+        _refuse_folder_of_a_class(copies, sent[file], assignment)
+        # Equal copies need no note, and nor do those of other assignments.
+        known = {c.file for c in own if c.digest == digest or (c.release and c not in copies)}
+        others = _list(other.name for other in files if other not in known)
+        notes = [f"graded {file.name}, and not {others}"] if others else []
+    else:
+        copy, file = None, (files or list(sent))[0]
+        digest = hashlib.sha256(ascii([(f.name, f.size) for f in files]).encode()).hexdigest()
+        notes = [_why_not_graded(files, own)]
+    sender = sent[file]
+    if sender.is_late:
+        notes.insert(0, "late")
+    name = returned_as(sender, file.parts, assignment) if files else ""
+    return HandIn(sender.student, sender.platform_id, assignment, copy, digest, notes, name)
 
 
-def _possible_students(file: File, assignments: Collection[str]) -> list[tuple[int, str]]:
-    """The depth and name of each folder in the path that is not named after an assignment."""
-    folders = file.parts if file.is_folder else file.parts[:-1]
-    return [(depth, name) for depth, name in enumerate(folders) if name not in assignments]
+def _rank(copy: Copy, sender: Sender, assignment: str) -> tuple[object, ...]:
+    """Of the copies with work in them, the last attempt's, the properly named, or the latest."""
+    file = copy.file
+    numbers = [int(digits) for digits in re.findall(r"\d{1,30}", file.name)]  # as in "x (2).ipynb"
+    return copy.has_work, sender.attempt, file.name == f"{assignment}.ipynb", file.modified, numbers
 
 
-def _count_wrappers(files: list[File], assignments: Collection[str], known: Collection[str]) -> int:
-    """How many folders lie around the students' folders."""
-    notebooks = [file for file in files if file.is_notebook]
-    paths = [[name for _, name in _possible_students(file, assignments)] for file in notebooks]
-    # A notebook that lies beside the students' folders says nothing about their depth.
-    shared = commonprefix([path for path in paths if path])  # noqa: RUF071 (lists, not text)
-    inner = {path[len(shared)] for path in paths if len(path) > len(shared)}
+def _refuse_folder_of_a_class(copies: list[Copy], sender: Sender, assignment: str) -> None:
+    """Copies under several names, in a folder that the teacher made, may be several students'."""
+    renamed = {copy.file.name for copy in copies} - {f"{assignment}.ipynb"}
+    if not sender.platform and len(renamed) > 1:
+        raise cannot_tell_apart(f"the folder {sender.student!r} holds {_list(renamed)}")
 
-    # One student may have a folder for each assignment, under any name. More must be students'.
-    named = {name for name in assignments for file in notebooks if name in file.parts[-1]}
-    has_assignment_folders = any(part in assignments for file in notebooks for part in file.parts)
-    are_students = has_assignment_folders or len(inner) > len(named) or inner & set(known)
-    if len(inner) > 1 and are_students:
-        return len(shared)
 
-    # All the work is one student's: the first whom we know, or else the innermost folder.
-    for depth, name in enumerate(shared):
-        if name in known:
-            return depth
-    return max(0, len(shared) - 1)
+def _why_not_graded(files: list[File], own: list[Copy]) -> str:
+    if faults := [copy.fault for copy in own if copy.fault]:
+        return f"not graded: {faults[0]}"
+    if own:
+        return f"missing: there is only a copy of {_list(_assignments(own))}"
+    return f"missing: there is only {_list(file.name for file in files)}" if files else "missing"
+
+
+def _list(names: Iterable[str]) -> str:
+    listed = ", ".join(name or "." for name in sorted(names))
+    return listed if len(listed) <= 300 else f"{listed[:300]}…"

@@ -2,30 +2,32 @@
 
 import logging
 import re
+import symtable
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode, v4
 from nbgrader.preprocessors import Execute
 from nbgrader.utils import determine_grade, is_locked, is_solution
 
 from ..runner.kernels import workspace
-from ..runner.markup import TERMINAL_COLOUR
+from ..runner.markup import MAX_TEXT, PICTURES, TERMINAL_COLOUR
 from .assembly import assemble
-from .cell_code import as_python, names_set
-from .outputs import has_picture, has_room, join_prints, outputs_to_store
 from .record import Item, Record
 from .release import Release, is_test, points_of
 from .submission import Cell
 
 TIMEOUTS_PER_NOTEBOOK = 10  # a whole notebook may take this many times a cell's limit
 MIN_SETUP_SECONDS = 60  # our own setup is not the student's time
-MAX_SOURCE_LENGTH = 20_000  # characters of one cell that a page shows
+MAX_OUTPUTS = 20  # of one cell; prints that follow one another count as one
+MAX_OUTPUT_SIZE = 5_000_000  # characters in all of one cell's outputs, pictures included
 MAX_ERROR_LENGTH = 1000
 TRACEBACK_LINE = re.compile(r"Cell In\[(\d{1,9})\], line (\d{1,9})")
-KERNEL_FILE_NAME = re.compile(r"(?<=\()(\d+\.py|<\w+>), (?=line)")  # in "(123.py, line 4)"
+SHOWN_TYPES = (*PICTURES, "text/html", "text/plain", "text/markdown", "text/latex")
+RUN_LOCKED = "__teachers__.run"
 KERNEL_SETUP = """\
 import builtins, contextlib, os
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
@@ -42,16 +44,21 @@ del builtins, contextlib, os, TeacherNamespace
 
 
 class Runner(Execute):  # type: ignore[misc]
+    """Stops collecting a cell's outputs just past the limits, as a loop may print for ever."""
+
     def output(
         self, outs: list[NotebookNode], msg: dict[str, Any], display_id: str | None, cell_index: int
     ) -> NotebookNode | None:
-        if msg["content"].get("name") == "stderr":  # nbgrader would fail a test for a mere warning
+        kind = msg["msg_type"]
+        if kind == "stream" and msg["content"]["name"] == "stderr":
+            return None  # nbgrader would fail a test for a mere warning
+        if kind == "stream" and outs and outs[-1].output_type == "stream":
+            if len(outs[-1].text) <= MAX_TEXT:
+                outs[-1].text += msg["content"]["text"]
             return None
-        if msg["msg_type"] != "error" and not has_room(outs, msg["msg_type"]):
+        if kind != "error" and len(outs) > MAX_OUTPUTS:
             return None
-        added = super().output(outs, msg, display_id, cell_index)
-        join_prints(outs)
-        return added
+        return super().output(outs, msg, display_id, cell_index)
 
 
 def mark(submitted: list[Cell], release: Release, timeout: int) -> Record:
@@ -77,10 +84,31 @@ def _isolate_locked_cells(cells: list[NotebookNode], release: Release) -> None:
         answer_names: set[str] = set()
         for unlocked in release.instructor.cells[start : cell.metadata.place]:
             if unlocked.cell_type == "code":
-                answer_names |= names_set(unlocked.source)
-        arguments = as_python(cell.source), sorted(answer_names), is_test(cell)
-        cell.source = f"__teachers__.run{arguments!r}"
+                answer_names |= _names_set(unlocked.source)
+        arguments = _as_python(cell.source), sorted(answer_names), is_test(cell)
+        cell.source = f"{RUN_LOCKED}{arguments!r}"
         start = cell.metadata.place + 1
+
+
+def _as_python(source: str) -> str:
+    """The cell with IPython's own syntax, such as %magics, turned into plain Python."""
+    return TransformerManager().transform_cell(source)
+
+
+def _names_set(source: str) -> set[str]:
+    """The global names that the cell assigns, defines or imports."""
+    try:
+        scopes = [symtable.symtable(_as_python(source), "<cell>", "exec")]
+    except SyntaxError:
+        return set()
+    names = set()
+    while scopes:
+        scope = scopes.pop()
+        scopes += scope.get_children()
+        for symbol in scope.get_symbols():
+            if symbol.is_global() and (symbol.is_assigned() or symbol.is_imported()):
+                names.add(symbol.get_name())
+    return names
 
 
 def _run(cells: list[NotebookNode], release: Release, timeout: int, problems: list[str]) -> int:
@@ -108,7 +136,7 @@ def _run(cells: list[NotebookNode], release: Release, timeout: int, problems: li
 
 @contextmanager
 def _started_kernel(cells: list[NotebookNode], release: Release, timeout: int) -> Iterator[Runner]:
-    """A runner for these cells, whose kernel has run KERNEL_SETUP."""
+    """The one place where a submission's kernel is started. It has run KERNEL_SETUP."""
     with workspace(files=release.files) as (_, manager_class):
         runner = Runner(
             timeout=max(timeout, MIN_SETUP_SECONDS),
@@ -150,25 +178,41 @@ def _item(
             problems.append(f"the test in {item.title} claimed more than its points, and got those")
             item.earned = item.points
     elif cell.metadata.own:  # so never a hidden test
-        _add_students_work(item, cell)
+        item.source = _shortened(cell.source)
+        item.is_answer = is_solution(cell)
+        item.outputs = _shown(outputs)
+        if not any(kind in PICTURES for bundle in item.outputs for kind in bundle):
+            item.pictures, item.is_stored = dict(cell.metadata.pictures), item.is_code
     return item
 
 
-def _add_students_work(item: Item, cell: NotebookNode) -> None:
-    """What the student wrote in the cell, and what it showed."""
-    item.source = cell.source[:MAX_SOURCE_LENGTH]
-    if len(cell.source) > MAX_SOURCE_LENGTH:
-        item.source += " …"
-    item.is_answer = is_solution(cell)
-    item.outputs = outputs_to_store(cell.get("outputs", []))
-    if not has_picture(item.outputs):
-        item.pictures = dict(cell.metadata.pictures)
-        item.is_stored = item.is_code
+def _shown(outputs: list[NotebookNode]) -> list[dict[str, str]]:
+    """What a cell printed or displayed, in the forms that a page can show, up to the limits."""
+    bundles: list[dict[str, str]] = []
+    size = 0
+    for output in outputs:
+        if output.output_type == "stream":
+            bundle = {"text/plain": _shortened(output.text)}
+        else:
+            forms = output.get("data", {})
+            bundle = {kind: "".join(forms[kind]) for kind in SHOWN_TYPES if kind in forms}
+        size += sum(map(len, bundle.values()))
+        if bundle and (len(bundles) == MAX_OUTPUTS or size > MAX_OUTPUT_SIZE):
+            return [*bundles, {"text/plain": "[The rest is left out.]"}]
+        if any(RUN_LOCKED in content for content in bundle.values()):  # as after %history
+            bundles.append({"text/plain": "[This is left out, because it quotes the tests.]"})
+        elif bundle:
+            bundles.append(bundle)
+    return bundles
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 2] + " …"
 
 
 def _explained(error: NotebookNode, ran: dict[int, NotebookNode]) -> str:
     """What went wrong, and at which of the student's own lines. `ran` is by execution count."""
-    cause = KERNEL_FILE_NAME.sub("", _cause(error)[:MAX_ERROR_LENGTH])
+    cause = _cause(error)[:MAX_ERROR_LENGTH]
     traceback = TERMINAL_COLOUR.sub("", "\n".join(error.traceback))
     for execution_count, number in reversed(TRACEBACK_LINE.findall(traceback)):
         cell = ran.get(int(execution_count))

@@ -1,19 +1,20 @@
-"""What running a submission found, kept so that pages can be drawn without running it again."""
+"""marked/: what each run found, and which copies each row of grades.csv has been given."""
 
 import hashlib
+import json
 import re
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
 
-import msgspec
-
-from ..runner.markup import MimeBundle
+from ..errors import InputError
 from ..runner.results import write_together
 
-FOLDER = "marked"
+HISTORIES = "marked/uploads.json"
 
 
-class Item(msgspec.Struct, omit_defaults=True):
+@dataclass
+class Item:
     """A cell as the feedback page shows it. Only a test has `earned`."""
 
     title: str  # of the task that it belongs to
@@ -23,23 +24,21 @@ class Item(msgspec.Struct, omit_defaults=True):
     error: str = ""
     source: str = ""
     is_answer: bool = False
-    outputs: list[MimeBundle] = []  # what the student's code showed when we ran it
-    pictures: dict[str, MimeBundle] = {}  # attached to text, or saved under code
-    is_stored: bool = False  # the pictures came with the notebook; older records hold ours there
-
-    @property
-    def displayed(self) -> list[MimeBundle]:
-        """All that is shown under a code cell."""
-        return [*self.outputs, *self.pictures.values()]
+    outputs: list[dict[str, str]] = field(default_factory=list)  # of our run, by media type
+    pictures: dict[str, dict[str, str]] = field(default_factory=dict)  # by name
+    is_stored: bool = False  # the pictures under this code came with the notebook
 
 
-class Record(msgspec.Struct, omit_defaults=True):
+@dataclass
+class Record:
+    """One run of one copy, kept so that its page can be drawn without running it again."""
+
     release: str = ""
-    digest: str = ""  # of the submission
-    is_untouched: bool = False  # the student changed nothing in the copy that was handed out
-    problems: list[str] = []
-    items: list[Item] = []
-    page: str = ""  # in place of items, the body of a page that epigap 0.1.0 wrote
+    digest: str = ""  # of the copy
+    is_untouched: bool = False  # the student changed nothing in what was handed out
+    problems: list[str] = field(default_factory=list)
+    items: list[Item] = field(default_factory=list)
+    page: str = ""  # in place of items: see old_courses.py
 
     @property
     def score(self) -> float:
@@ -48,9 +47,22 @@ class Record(msgspec.Struct, omit_defaults=True):
     @property
     def written_answer(self) -> str:
         texts = (item.source for item in self.items if not item.is_code and item.source.strip())
-        return " ".join(
-            re.sub(r"!\[[^\]]*\]\(attachment:[^)]*\)", "[picture]", " | ".join(texts)).split()
-        )[:5000]
+        text = re.sub(r"!\[[^\]]*\]\(attachment:[^)]*\)", "[picture]", " | ".join(texts))
+        return " ".join(text.split())[:5000]
+
+
+@dataclass
+class History:
+    """What we last did to a row. A spreadsheet cannot change it. A copy is known by its digest."""
+
+    seen: list[str] = field(default_factory=list)  # the copies that it has been given, in order
+    graded: str = ""  # the copy whose result it should hold
+    tests: str = ""  # the digest of the release, as it was when that copy was run
+    notes: list[str] = field(default_factory=list)  # our sentences in its `problem`
+
+    def is_replaced(self, copy: str) -> bool:
+        """Whether a later copy has been graded in this one's place."""
+        return self.graded in self.seen and copy in self.seen[: self.seen.index(self.graded)]
 
 
 def name_of(*causes: object) -> str:
@@ -59,16 +71,35 @@ def name_of(*causes: object) -> str:
 
 
 def load(out: Path, name: str) -> Record | None:
+    """None if it is lost or damaged, so that the copy is run again."""
+    if not re.fullmatch(r"r[0-9a-f]+", name):
+        return None
     try:
-        if re.fullmatch(r"r[0-9a-f]+", name):
-            return msgspec.json.decode((out / FOLDER / f"{name}.json").read_bytes(), type=Record)
-    except (FileNotFoundError, msgspec.DecodeError):
-        pass
-    return None
+        stored = json.loads((out / "marked" / f"{name}.json").read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+    return Record(**stored | {"items": [Item(**item) for item in stored.get("items", [])]})
 
 
 def store(out: Path, name: str, record: Record) -> None:
-    write_together([(out / FOLDER / f"{name}.json", msgspec.json.encode(record))])
+    write_together([(out / "marked" / f"{name}.json", json.dumps(asdict(record)).encode())])
+
+
+def load_histories(out: Path) -> dict[str, History]:
+    """By the name of the row's page."""
+    path = out / HISTORIES
+    try:
+        stored = json.loads(path.read_bytes()) if path.exists() else {}
+    except ValueError:
+        raise InputError(f"{path} is damaged: delete it, and grade your downloads again") from None
+    return {
+        page: History(past["seen"], past["graded"], past.get("tests", ""), past.get("notes") or [])
+        for page, past in stored.items()
+    }
+
+
+def histories_content(histories: dict[str, History]) -> bytes:
+    return json.dumps({page: asdict(history) for page, history in histories.items()}).encode()
 
 
 @cache

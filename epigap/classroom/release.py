@@ -8,13 +8,15 @@ releases.txt            each assignment's current ID, which is the seed and a ch
 
 import hashlib
 import re
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 from pathlib import Path
 
-import joblib
 import nbformat
+from markdown_it import MarkdownIt
 from nbformat import NotebookNode
 from nbgrader import preprocessors as steps
 from nbgrader.utils import is_grade, is_solution, is_task
@@ -22,9 +24,8 @@ from nbgrader.utils import is_grade, is_solution, is_task
 from ..errors import InputError
 from ..runner import notebooks
 from ..runner.execute import execute, in_parallel
-from ..runner.results import adopt, publish, refuse_other_results, refuse_unwritable
+from ..runner.results import publish, refuse_other_results
 from . import datafiles
-from .headings import task_titles
 
 CURRENT_RELEASES = "releases.txt"
 MAX_SEED = 999_999_999
@@ -35,11 +36,10 @@ MARKER_LINE = re.compile(
 )
 SEED_LINE = re.compile(r"(?m)^(?P<before_number>seed *(?:: *int *)?= *)\d[\d_]*(?= *(#|$))")
 
-CellContent = tuple[str, list[tuple[str, object]]]  # its source, and nbgrader's settings
-
 
 @dataclass
 class Release:
+    assignment: str
     id: str
     instructor: NotebookNode
     files: dict[str, bytes]
@@ -72,8 +72,15 @@ class Release:
 
     @cached_property
     def titles(self) -> list[str]:
-        """For each cell, the heading of its task."""
-        return task_titles(self.student.cells)
+        """For each cell, its task: the last # or ## heading up to that cell's end."""
+        titles, title = [], "the notebook"
+        for cell in self.student.cells:
+            tokens = MarkdownIt().parse(cell.source) if cell.cell_type == "markdown" else []
+            for opening, text in pairwise(tokens):
+                if opening.type == "heading_open" and opening.markup in ("#", "##"):
+                    title = text.content
+            titles.append(title)
+        return titles
 
 
 Releases = dict[str, dict[str, Release]]  # by assignment, and then by id
@@ -100,13 +107,13 @@ def release_all(sources: Path, seed: int, out: Path) -> list[str]:
     releases = {path.stem: instructor_copy(path, seed) for path in sorted(sources.glob("*.ipynb"))}
     if not releases:
         raise InputError(f"there is no notebook in {sources}")
-    adopt(out, _resaved_copies(out))
     refuse_other_results(out, CURRENT_RELEASES, [CURRENT_RELEASES])
-    refuse_unwritable(out / "issued")
 
     # Nothing is released unless the solutions earn full marks with this seed's numbers.
-    job = joblib.delayed(execute)
-    jobs = [job(name, new.instructor, {}, files=new.files) for name, new in releases.items()]
+    jobs = [
+        partial(execute, name, new.instructor, {}, files=new.files)
+        for name, new in releases.items()
+    ]
     runs = {run.name: run for run in in_parallel(jobs)}
     if errors := [run.error for run in runs.values() if run.error]:
         return errors
@@ -117,14 +124,15 @@ def release_all(sources: Path, seed: int, out: Path) -> list[str]:
     files = {CURRENT_RELEASES: listing.encode()}
     records = []
     for name, release in releases.items():
-        files |= _copies(name, release, solved=runs[name].notebook)
-        records += _issued_files(out, name, release)
+        files |= _copies(release, solved=runs[name].notebook)
+        records += _issued_files(out, release)
     publish(out, files, also=records)
     return []
 
 
-def _copies(name: str, release: Release, solved: bytes) -> dict[str, bytes]:
+def _copies(release: Release, solved: bytes) -> dict[str, bytes]:
     """The instructor's and the students' folders for one assignment."""
+    name = release.assignment
     files = {
         f"source/{name}/{name}.ipynb": solved,
         f"release/{name}/{name}.ipynb": notebooks.tidy(release.student),
@@ -136,9 +144,9 @@ def _copies(name: str, release: Release, solved: bytes) -> dict[str, bytes]:
     return files
 
 
-def _issued_files(out: Path, name: str, release: Release) -> list[tuple[Path, bytes]]:
+def _issued_files(out: Path, release: Release) -> list[tuple[Path, bytes]]:
     """What to add to issued/. A release that is there stays, as its tests may be corrected."""
-    path = out / "issued" / name / f"{release.id}.ipynb"
+    path = out / "issued" / release.assignment / f"{release.id}.ipynb"
     if path.exists():
         return []
     data = [(path.with_suffix("") / file, content) for file, content in release.files.items()]
@@ -147,7 +155,7 @@ def _issued_files(out: Path, name: str, release: Release) -> list[tuple[Path, by
 
 def current_seed(out: Path) -> int:
     """That of the last release into this folder, or 0."""
-    ids = _current_ids(out).values() or [path.stem for path in out.glob("issued/*/*.ipynb")]
+    ids = _current_ids(out) or [path.stem for path in out.glob("issued/*/*.ipynb")]
     seeds = sorted({int(found[1]) for id in ids if (found := re.match(r"(\d+)-", id))})
     if len(seeds) > 1:
         raise InputError(
@@ -173,7 +181,7 @@ def instructor_copy(path: Path, seed: int) -> Release:
     stamp = f"---\n`epigap release {id} of {path.stem}`\n\nLeave this cell in when you hand in."
     fixed = {"editable": False, "deletable": False}
     notebook.cells.append(nbformat.v4.new_markdown_cell(stamp, id="release", metadata=fixed))
-    return Release(id, notebook, files)
+    return Release(path.stem, id, notebook, files)
 
 
 def student_copy(instructor: NotebookNode) -> NotebookNode:
@@ -194,27 +202,20 @@ def student_copy(instructor: NotebookNode) -> NotebookNode:
 
 def issued(out: Path) -> Releases:
     """Every release ever made into this folder; the current one of each assignment comes last."""
-    current_ids = _current_ids(out)
-
-    def current_last(path: Path) -> tuple[Path, bool, Path]:
-        return path.parent, path.stem == current_ids.get(path.parent.name), path
-
+    current = _current_ids(out)
     releases: Releases = {}
-    for path in sorted(out.glob("issued/*/*.ipynb"), key=current_last):
+    for path in sorted(out.glob("issued/*/*.ipynb"), key=lambda p: (p.stem in current, p)):
         name, id = path.parent.name, path.stem
         notebook = _read_without_outputs(path)
         _refuse_invalid_cells(notebook, str(path))  # a teacher may have edited it
         files = datafiles.read(datafiles.files_in(path.with_suffix("")), name)
-        releases.setdefault(name, {})[id] = Release(id, notebook, files)
+        releases.setdefault(name, {})[id] = Release(name, id, notebook, files)
     return releases
 
 
-def _current_ids(out: Path) -> dict[str, str]:
-    """By assignment."""
+def _current_ids(out: Path) -> list[str]:
     path = out / CURRENT_RELEASES
-    if not path.is_file():
-        return {}
-    return dict(re.findall(r"(?m)^([\w-]+) (\d+-[0-9a-f]+)$", path.read_text("utf-8")))
+    return path.read_text("utf-8").split()[1::2] if path.exists() else []
 
 
 def _read_without_outputs(path: Path) -> NotebookNode:
@@ -266,22 +267,16 @@ def _refuse_misspelt_markers(notebook: NotebookNode, name: str) -> None:
 def _refuse_stray_scores(solved: NotebookNode, name: str) -> None:
     """A test that ends with a number earns that many points: nbgrader's partial credit."""
     for number, cell in enumerate(solved.cells, start=1):
-        score = _final_number(cell) if is_test(cell) else None
-        if score is not None and score != points_of(cell):
-            cause = (
-                f"its last line gives {score:g}, which would be taken as the solution's score, out "
-                f"of {points_of(cell):g}. Use assert or print on that line"
-            )
+        if is_test(cell) and (score := _final_number(cell)) not in (None, points_of(cell)):
+            cause = f"its last line gives {score:g}, which would be its score: use assert or print"
             raise _cell_error(name, number, cell, cause)
 
 
 def _final_number(cell: NotebookNode) -> float | None:
     for output in cell.outputs:
         if output.output_type == "execute_result":
-            try:
+            with suppress(ValueError):
                 return float(output.data.get("text/plain", ""))
-            except ValueError:
-                return None
     return None
 
 
@@ -290,34 +285,10 @@ def _cell_error(name: str, number: int, cell: NotebookNode, cause: str) -> Input
     return InputError(f"{name}, cell {number} (id {id!r}, starting {start!r}): {cause}")
 
 
-def _resaved_copies(out: Path) -> list[str]:
-    """Copies that Jupyter has saved again, with no change to what their cells say."""
-    resaved = []
-    for name, id in _current_ids(out).items():
-        try:
-            instructor = notebooks.read(out / "issued" / name / f"{id}.ipynb")
-            for folder, original in (("source", instructor), ("release", student_copy(instructor))):
-                copy = f"{folder}/{name}/{name}.ipynb"
-                if _nonempty_content(notebooks.read(out / copy)) == _nonempty_content(original):
-                    resaved.append(copy)
-        except (InputError, OSError):
-            continue  # what cannot be read is not known to be unchanged
-    return resaved
-
-
-def _nonempty_content(notebook: NotebookNode) -> list[CellContent]:
-    """Running a notebook's last cell adds an empty one, which is no edit."""
-    return [(source, settings) for source, settings in _content(notebook) if source.strip()]
-
-
-def _content(notebook: NotebookNode) -> list[CellContent]:
-    return [
-        (cell.source, sorted(cell.metadata.get("nbgrader", {}).items())) for cell in notebook.cells
-    ]
-
-
 def _digest(notebook: NotebookNode, files: dict[str, bytes]) -> str:
-    digest = hashlib.sha256(ascii(_content(notebook)).encode())
+    """Part of a release's id, so it must stay the same from one epigap to the next."""
+    cells = [(c.source, sorted(c.metadata.get("nbgrader", {}).items())) for c in notebook.cells]
+    digest = hashlib.sha256(ascii(cells).encode())
     for name, content in files.items():
         digest.update(ascii((name, len(content))).encode() + content)
     return digest.hexdigest()

@@ -1,16 +1,15 @@
-"""Read a student's notebook, whichever editor saved it."""
+"""Read a student's notebook, whichever editor saved it, and find which release it is a copy of."""
 
 import hashlib
 import json
 import re
-from typing import NamedTuple
-
-import nbformat
-from nbformat import NotebookNode
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..runner.markup import PICTURES
 from .download import File
+from .release import STAMP, Release, Releases
 
 MAX_BYTES = 50_000_000
 MAX_CELLS = 1000
@@ -30,6 +29,28 @@ class Cell(NamedTuple):
     pictures: Pictures  # attached to text, or drawn by code before it was handed in
 
 
+@dataclass
+class Copy:
+    """A notebook that was handed in."""
+
+    file: File
+    release: Release | None = None  # None if it cannot be graded
+    fault: str = ""  # why it cannot
+    digest: str = ""
+    has_work: bool = False
+
+
+def examine(file: File, releases: Releases) -> Copy:
+    try:
+        cells = read_cells(file)
+        release = _release_of(cells, file.name, releases)
+    except InputError as error:
+        return Copy(file, fault=str(error))
+    handed_out = _texts(release) | {""}
+    has_work = any(cell.source.strip() not in handed_out for cell in cells)
+    return Copy(file, release, digest=_digest(cells), has_work=has_work)
+
+
 def read_cells(file: File) -> list[Cell]:
     """Only what grading needs, so that an editor's own metadata or a repeated id does no harm."""
     if file.size > MAX_BYTES:
@@ -38,7 +59,7 @@ def read_cells(file: File) -> list[Cell]:
         raise InputError(f"{file.name} is empty")
     try:
         stored = json.loads(file.read())["cells"]
-        cells = [_read_cell(nbformat.from_dict(cell)) for cell in stored[:MAX_CELLS]]
+        cells = [_read_cell(cell) for cell in stored[:MAX_CELLS]]
     except Exception:  # whatever is wrong with one file, or its entry in a zip, stays in its row
         cells = []
     if not cells:
@@ -48,13 +69,38 @@ def read_cells(file: File) -> list[Cell]:
     return cells
 
 
-def digest_of(cells: list[Cell]) -> str:
+def _release_of(cells: list[Cell], name: str, releases: Releases) -> Release:
+    """The one in its stamp; without that, the only one with its name or a third of its cells."""
+    stamps = {stamp for cell in cells for stamp in STAMP.findall(cell.source)}
+    if len(stamps) == 1:
+        [(id, assignment)] = stamps
+        if id not in releases.get(assignment, {}):
+            raise InputError(f"release {id} of {assignment} is not in issued/: make it again")
+        return releases[assignment][id]
+
+    texts = {cell.source.strip() for cell in cells}
+    alike = [
+        release
+        for by_id in releases.values()
+        for release in by_id.values()
+        if release.assignment in name or 3 * len(_texts(release) & texts) >= len(_texts(release))
+    ]
+    if len(alike) != 1:
+        raise InputError(f"the last cell of {name} should name one release, as it was handed out")
+    return alike[0]
+
+
+def _texts(release: Release) -> set[str]:
+    return {cell.source.strip() for cell in release.student.cells}
+
+
+def _digest(cells: list[Cell]) -> str:
     """What a copy is known by in marked/, so it must stay the same from release to release."""
     as_stored = [c._replace(grade_id=c.grade_id or "None", id=c.id or "None") for c in cells]
     return hashlib.sha256(ascii(as_stored).encode()).hexdigest()
 
 
-def _read_cell(stored: NotebookNode) -> Cell:
+def _read_cell(stored: dict[str, Any]) -> Cell:
     is_code = stored["cell_type"] == "code"
     source = _text(stored["source"])
     pictures = _stored_pictures(stored)
@@ -67,7 +113,7 @@ def _read_cell(stored: NotebookNode) -> Cell:
     return Cell(str(grade_id), str(id), is_code, source, pictures)
 
 
-def _stored_pictures(stored: NotebookNode) -> Pictures:
+def _stored_pictures(stored: dict[str, Any]) -> Pictures:
     outputs = stored.get("outputs") or []
     drawn = {str(i): output.get("data", {}) for i, output in enumerate(outputs)}
     pictures = {}

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from pathlib import Path
 
 from ..errors import InputError
 from .assignments import course_arguments
@@ -13,7 +14,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         "submissions", metavar="PATH", help="a platform's download, or a folder of students"
     )
     parser.add_argument(
-        "--assignment", metavar="NAME", help="which one it is; default: found from the notebooks"
+        "--assignment", metavar="NAME", help="which one it is, if the notebooks are of several"
     )
     parser.add_argument(
         "--names",
@@ -29,7 +30,10 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     from ..classroom.grading import grade_all
 
-    done = grade_all(args.submissions, args.out, args.assignment, args.timeout, args.names)
+    if not args.submissions:
+        raise InputError("name the folder or zip of submissions")
+    path = Path(args.submissions).expanduser()
+    done = grade_all(path, args.out, args.assignment or None, args.timeout, args.names)
     for note in done.notes:
         print(note, file=sys.stderr)
     print(

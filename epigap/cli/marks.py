@@ -42,7 +42,7 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _headings(pairs: str) -> dict[str, str]:
-    from ..classroom.export_forms import MOODLE_HEADINGS
+    from ..classroom.exports import MOODLE_HEADINGS
 
     known = {heading.casefold(): heading for heading in MOODLE_HEADINGS}
     headings = {}

@@ -9,30 +9,23 @@ from epigap.classroom import call_without, expect
 
 
 @pytest.mark.parametrize(
-    ("banned", "answer", "name"),
+    ("banned", "answer"),
     [
-        ("epigap", lambda: eg.entropy([9, 1]), "epigap's entropy"),
-        ("epigap", lambda: eg.IDM(1), "epigap's IDM"),
-        ("epigap", eg.Hull([[0.5, 0.5]]).envelope, "epigap's Hull.envelope"),
-        ("epigap._input", lambda: eg.entropy([9, 1]), "epigap's entropy"),
-        ("scipy", lambda: stats.entropy([9, 1]), "scipy's entropy"),
-        ("scipy", lambda: stats.gmean([9, 1]), "scipy's gmean"),
-        (
-            "scipy.stats",
-            lambda: optimize.brentq(lambda x: stats.gmean(x) - 2, 1, 3),
-            "scipy's gmean",
-        ),
+        ("epigap", lambda: eg.entropy([9, 1])),
+        ("epigap", eg.Hull([[0.5, 0.5]]).envelope),
+        ("scipy.stats", lambda: optimize.brentq(lambda x: stats.gmean(x) - 2, 1, 3)),
     ],
 )
-def test_a_banned_call_is_named_as_the_student_wrote_it(banned, answer, name):
-    with pytest.raises(AssertionError, match=rf"your code calls {name}\.$"):
+def test_a_banned_call_is_caught_however_it_is_reached(banned, answer):
+    with pytest.raises(AssertionError, match=rf"your code calls {banned}\.$"):
         call_without(banned, answer)
+    assert call_without("pandas", answer) is not None
 
 
 def test_an_import_is_not_a_call(tmp_path, monkeypatch):
     (tmp_path / "banned_tool.py").write_text("def double(x):\n    return 2 * x\n\ndouble(1)")
     monkeypatch.syspath_prepend(tmp_path)
-    with pytest.raises(AssertionError, match=r"banned_tool's double\."):
+    with pytest.raises(AssertionError, match="calls banned_tool"):
         call_without("banned_tool", lambda: __import__("banned_tool").double(1))
     (tmp_path / "unused_tool.py").write_text("(lambda: 1)()")
     monkeypatch.syspath_prepend(tmp_path)

@@ -1,114 +1,414 @@
-"""Marking, and what regrading keeps, with real kernels."""
+"""Whose row is whose, and what grading again keeps. The tests share a few runs."""
 
 import csv
+import json
 import shutil
+import zipfile
 
 import pytest
 
-from epigap.classroom import grading
-from epigap.classroom.gradebook import Gradebook
+from epigap.classroom import download, record
+from epigap.classroom.sheet import Sheet
 from epigap.cli import main
-from epigap.runner import notebooks
-from tests.classroom.course import RIGHT, by_student, grade, hand_in, make, page_of, save
+from epigap.runner.notebooks import NOTEBOOKS
+from tests.classroom.course import RIGHT, by_student, grade, make, page_of, save
 from tests.helpers import snapshot
-
-CHEAT = "add = lambda x: seed"
-STUBBORN = "while True:\n    try:\n        while True: pass\n    except BaseException: pass"
-SORTED_ALONE = "student,assignment,score,auto_score,page\n"
-SORTED_ALONE += "{0},b,1,1,feedback/{1}/b.html\n{1},b,2,2,feedback/{0}/b.html\n"
-HELPER = {"cell_type": "code", "source": RIGHT}
-CLASS = {  # student: what they hand in, their score, and a word of their row's problem
-    "Zoë de la Cruz": ({}, 2, ""),
-    "=1+1": ({"change": lambda c: c[3].update(source="=2+2 <script>x</script>")}, 2, ""),
-    "warns": ({"answer": "import warnings\nadd = lambda x: warnings.warn('!') or x + seed"}, 2, ""),
-    "installs": ({"answer": f"import os\nassert os.environ['PIP_DRY_RUN']\n{RIGHT}"}, 2, ""),
-    "own cell": ({"answer": "", "change": lambda c: c.insert(2, HELPER)}, 2, ""),
-    "no metadata": ({"change": lambda c: [cell.pop("metadata") for cell in c]}, 2, ""),
-    "visible only": ({"answer": CHEAT}, 0, ""),
-    "edited": ({"answer": CHEAT, "change": lambda c: c[2].update(source="pass")}, 0, "edited"),
-    "deleted": ({"change": lambda c: c.pop(2)}, 2, "deleted: cell check"),
-    "duplicated": ({"change": lambda c: c.insert(2, c[2])}, 2, "duplicated: cell check"),
-    "broken copy": ({"change": lambda c: c.insert(2, c[1] | {"source": "add("})}, 2, "duplicated"),
-    "resets": ({"change": lambda c: c.insert(0, HELPER | {"source": "%reset -f"})}, 2, ""),
-    "renamed": ({"name": "sums/final (2).ipynb"}, 2, "renamed"),
-    "missing": ({"name": "notes.txt"}, 0, "missing"),
-    "corrupt": ({"change": lambda c: c.append(None)}, 0, "corrupt"),
-    "loops": ({"answer": "def add(x):\n    while True: pass"}, 0, "timed out"),
-    "will not stop": ({"answer": STUBBORN}, 0, "timed out"),
-    "same names": ({"answer": "helper = 0\nsum = seed\nadd = lambda x: x + sum + helper"}, 2, ""),
-    "crashes": ({"answer": RIGHT + "\nimport os; os._exit(0)"}, 0, "kernel died"),
-}
 
 
 @pytest.fixture(scope="module")
-def term(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("term")
-    copy = make(folder, 5)
-    for student, (options, *_) in CLASS.items():
-        hand_in(folder, student, copy, **options)
-    before = snapshot(folder / "in")
-    rows = by_student(grade(folder, "--timeout", "4"))
-    assert snapshot(folder / "in") == before
-    return folder, rows
+def course(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    copies = {name: make(folder, 3, name=name) for name in ("sums", "more")}
+
+    def work(name, answer):
+        notebook = json.loads(json.dumps(copies[name]))
+        notebook["cells"][1]["source"] = answer or notebook["cells"][1]["source"]
+        return json.dumps(notebook)
+
+    return folder, {
+        "right": work("sums", RIGHT),
+        "wrong": work("sums", "add = abs"),
+        "blank": work("sums", ""),
+        "more": work("more", RIGHT),
+        "other seed": json.dumps(make(folder, 4)),
+    }
 
 
-@pytest.mark.parametrize("student", CLASS)
-def test_a_mishap_stays_in_its_own_row(term, student):
-    folder, rows = term
-    row, (_, score, problem) = rows[student.replace("=", "'=")], CLASS[student]
-    assert (row["score"], row["max_score"], row["manual_max"]) == (str(score), "2", "3")
-    assert problem in row["problem"] if problem else not row["problem"]
-    page = (folder / "out/feedback" / student / "sums.html").read_text(encoding="utf-8")
-    assert f"Tests: {score} of 2" in page
-    assert "add(7)" not in page
+@pytest.fixture
+def graded(course, tmp_path):
+    """Grades a download of {name: kind of work}. The tests share their runs."""
+    folder, works = course
+    shutil.copytree(folder / "out", tmp_path / "out")
+
+    def run(files, *options, name="week 1.zip", status=0):
+        with zipfile.ZipFile(packed := (tmp_path / name).with_suffix(".zip"), "w") as archive:
+            for path, kind in files.items():
+                archive.writestr(path, works.get(kind, kind))
+        if name != packed.name:
+            shutil.unpack_archive(packed, tmp_path / name)
+        before = snapshot(tmp_path / name), packed.read_bytes()
+        if status:  # a refusal changes nothing
+            course_before = snapshot(tmp_path / "out")
+            command = ["grade", str(tmp_path / name), "--out", str(tmp_path / "out"), *options]
+            assert (main(command), snapshot(tmp_path / "out")) == (status, course_before)
+            return None
+        rows = grade(tmp_path, *options, source=name)
+        assert (snapshot(tmp_path / name), packed.read_bytes()) == before
+        (shared := folder / "out/marked").mkdir(exist_ok=True)
+        for path in tmp_path.glob("out/marked/r*.json"):
+            shutil.copy(path, shared)
+        return rows
+
+    return run
 
 
-def test_a_students_text_stays_text(term):
-    folder, rows = term
-    assert rows["'=1+1"]["written_answer"] == "'=2+2 <script>x</script>"
-    page = (folder / "out/feedback/=1+1/sums.html").read_text(encoding="utf-8")
-    assert "&lt;script&gt;x" in page
+def scores(rows):
+    return {(row["student"], row["assignment"]): row["score"] for row in rows}
 
 
-def test_each_copy_is_graded_against_its_own_release(tmp_path, capsys):
-    old = make(tmp_path, 1)
-    first = snapshot(tmp_path / "out")
-    assert make(tmp_path, 1, "def add(x):\n    return 0") is None  # a broken solution
-    make(tmp_path, 1)
-    assert snapshot(tmp_path / "out") == first
-    new = make(tmp_path, 2)
-    hand_in(tmp_path, "old", old, "add = lambda x: x + 1")
-    hand_in(tmp_path, "new", new, "add = lambda x: x + 2")
-    hand_in(tmp_path, "unstamped", new, change=lambda cells: cells.pop())
-    rows = by_student(grade(tmp_path))
-    assert [rows[s]["score"] for s in ("old", "new", "unstamped")] == ["2", "2", "0"]
-    assert "name one release" in rows["unstamped"]["problem"]
+def returned(folder):
+    with zipfile.ZipFile(folder / "out/returns/sums/submissions.zip") as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+@pytest.mark.parametrize(
+    ("name", "wrapper", "joint"),
+    [("week 1.zip", "", "/"), ("week 1", "Course-Week 1-88/", "_/"), ("week 1.zip", "", "_")],
+)
+def test_moodle(graded, tmp_path, name, wrapper, joint):
+    files = {
+        f"Stüdent A_11_assignsubmission_file{joint}final (2).ipynb": "right",
+        f"Student B_12_assignsubmission_file{joint}more.ipynb": "wrong",
+        f"Student B_13_assignsubmission_file{joint}sums.ipynb": "blank",
+        f"Student B_13_assignsubmission_file{joint}done.ipynb": "right",
+        f"Student C_14_assignsubmission_file{joint}essay.pdf": "%PDF",
+        f"Student D_15_assignsubmission_file{joint}x.ipynb": "{",
+        ".ipynb_checkpoints/Student E_16_assignsubmission_file_x.ipynb": "right",
+    }
+    files = {wrapper + path: kind for path, kind in files.items()}
+    rows = graded(files | {f"__MACOSX/{path}": "junk" for path in files}, name=name)
+    assert {row["assignment"] for row in rows} == {"sums"}
+    rows = by_student(rows)
+    assert {student: row["score"] for student, row in rows.items()} == {
+        "Stüdent A": "2",
+        "Student B (12)": "0",
+        "Student B (13)": "2",
+        "Student C": "0",
+        "Student D": "0",
+    }
+    assert rows["Stüdent A"]["problem"] == ""
+    assert "done.ipynb, and not" in rows["Student B (13)"]["problem"]
+    assert "essay.pdf" in rows["Student C"]["problem"]
+    assert "corrupt" in rows["Student D"]["problem"]
+    pages = returned(tmp_path)
+    assert len(pages) == 5
+    assert "Tests: 2 of 2" in pages[f"Student B_13_assignsubmission_file{joint}sums_feedback.html"]
+
+
+def moodle(name, number):
+    return f"{name}_{number}_assignsubmission_file/x.ipynb"
+
+
+def canvas(name, number):
+    return f"{name}_1{ord(name)}_90{number}_x.ipynb"
+
+
+def blackboard(login, day, end="_x.ipynb"):
+    return f"gradebook_1_2_week/Week 1_{login}_attempt_2027-02-0{day}-10-00-00{end}"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (blackboard("a", 1, "_sums.ipynb"), blackboard("a", 2)),
+        ("1-8 - A - Jan 9, 2027 902 AM/x.ipynb", "1-8 - A - Feb 1, 2027 105 PM/x.ipynb"),
+    ],
+)
+def test_a_students_attempts_are_one_row_and_the_last_counts(graded, first, second):
+    (row,) = graded({second: "wrong", first: "right"})
+    assert row["score"] == "0"
+
+
+@pytest.mark.parametrize("wrapper", ["", "download/"])
+def test_unknown_names_are_refused_until_the_teacher_gives_their_form(graded, capsys, wrapper):
+    files = {f"{wrapper}a-01.ipynb": "right", f"{wrapper}b-02-late.ipynb": "wrong"}
+    graded(files, status=2)
+    assert "cannot be told apart" in capsys.readouterr().err
+    rows = graded(files, "--names", r"(?P<name>\w+)-(?P<id>\d+)(?P<late>-late)?\.ipynb")
+    found = [(row["student"], row["score"], row["problem"]) for row in rows]
+    assert found == [("a (id 01)", "2", ""), ("b (id 02)", "0", "late")]
+
+
+@pytest.mark.parametrize(
+    ("paths", "cause"),
+    [
+        (["mon_101_111_9001_x.ipynb", "tue_101_112_9002_x.ipynb"], "may be one"),
+        (["student_c/x.ipynb", "Student_C/x.ipynb"], "may be one"),
+        (["STUDENT_A/x.ipynb", "Student_A/x.ipynb"], "may be one"),
+        (["b/x.ipynb"], "is b the student B (3)?"),
+        ([moodle("C", 4), "d/x.ipynb", "e/x.ipynb"], "'d/x.ipynb' was not understood"),
+        ([f"1/{moodle('C', 4)}", f"2/{moodle('D', 5)}"], "one download at a time"),
+        ([moodle("student_a", 7)], "another assignment's download"),
+        (["class/a/x.ipynb", "class/b/x.ipynb"], "was not understood"),
+        (["sums/a.ipynb"], "was not understood"),
+    ],
+)
+def test_doubt_about_a_student_is_refused(graded, capsys, paths, cause):
+    graded(dict.fromkeys([moodle("student_a", 1), moodle("B", 2), moodle("B", 3)], "right"))
+    graded(dict.fromkeys(paths, "wrong"), status=2)
+    assert cause in capsys.readouterr().err
+
+
+def test_a_folder_in_other_letter_case_is_the_same_student(graded):
+    graded({moodle("Student A", 1): "wrong"})
+    (row,) = graded({"student a/x.ipynb": "right"})
+    assert (row["student"], row["score"], row["platform_id"]) == ("Student A", "2", "Moodle 1")
+
+
+def test_emailed_work_is_named_after_a_test_is_mended(graded, tmp_path, capsys):
+    graded({moodle("A", 1): "blank", moodle("B", 2): "right"})
+    graded({"A/x.ipynb": "right"}, name="emailed")
+    (issued,) = tmp_path.glob("out/issued/sums/3-*.ipynb")
+    issued.write_text(issued.read_text("utf-8").replace("add(7) == 7", "add(7) == 8"), "utf-8")
+    assert [row["score"] for row in grade(tmp_path, source="week 1.zip")] == ["2", "0"]
+    stale = [line for line in capsys.readouterr().err.splitlines() if "tests changed" in line]
+    assert stale == [
+        "A's row in sums has a score from before the tests changed. Grade that work again"
+    ]
+    assert [row["score"] for row in grade(tmp_path, source="emailed")] == ["0", "0"]
+    assert "tests changed" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("lock", [".~lock.grades.csv#", "~$grades.csv", None])
+def test_a_sheet_that_is_open(graded, tmp_path, capsys, monkeypatch, lock):
+    def as_on_windows(path, mode="r", *arguments, **options):
+        if path.name == "grades.csv" and "+" in mode:
+            raise PermissionError
+        return open(path, mode, *arguments, **options)
+
+    graded({"A/x.ipynb": "wrong"})
+    if lock:
+        (tmp_path / "out" / lock).touch()
+    else:
+        monkeypatch.setattr(type(tmp_path), "open", as_on_windows)
+    graded({"A/x.ipynb": "right"}, status=2)
+    assert "close it" in capsys.readouterr().err
+
+
+def test_an_untouched_copy_replaces_no_work(graded):
+    graded({"a/sums.ipynb": "right"})
+    (row,) = graded({"a/sums.ipynb": "blank"})
+    assert row["score"] == "2"
+    assert row["problem"] == "an untouched copy; the earlier result is kept"
+
+
+@pytest.mark.parametrize("first", ["wrong", "{"])
+def test_the_first_download_again_does_not_undo_late_work(graded, tmp_path, capsys, first):
+    graded({moodle("A", 1): first, moodle("B", 2): "right"})
+    late = graded({"A/emailed.ipynb": "right"}, name="late")
+    assert grade(tmp_path, source="week 1.zip") == late
+    assert "a later upload replaced" in capsys.readouterr().err
+    pages = returned(tmp_path)
+    assert "Tests: 2 of 2" in pages["A_1_assignsubmission_file/sums_feedback.html"]
+    again = {moodle("A", 1): first, moodle("C", 3): "right"}
+    assert graded(again, name="again.zip")[0] == graded(again, name="unpacked")[0] == late[0]
+
+
+def test_a_worse_copy_is_noted_and_the_way_back_works(graded, tmp_path, capsys):
+    graded({"A/x.ipynb": "right"})
+    (row,) = graded({"A/x.ipynb": "wrong"})
+    assert (row["score"], "a copy that scored 2" in row["problem"]) == ("0", True)
+    assert graded({"A/x.ipynb": "right"}) == [row]
+    assert "empty the row's `record`" in capsys.readouterr().err
+    save(tmp_path, [row | {"record": ""}])
+    for kind in ("right", "right", "wrong"):
+        (row,) = graded({"A/x.ipynb": kind})
+        assert row["score"] == "2"
+
+
+@pytest.mark.parametrize("first", ["wrong", "{"])
+def test_a_sheet_that_stayed_open_and_was_saved_over_late_work(graded, tmp_path, capsys, first):
+    (old,) = graded({"A_1_assignsubmission_file/sums.ipynb": first}, "--assignment", "sums")
+    graded({"A/x.ipynb": "right"}, name="late")
+    save(tmp_path, [old | {"comment": "Seen"}])
+    capsys.readouterr()
+    grade(tmp_path, "--assignment", "sums", source="week 1.zip")
+    assert "A's row in sums has lost their latest work" in capsys.readouterr().err
+    (row,) = grade(tmp_path, source="late")
+    assert (row["score"], row["comment"]) == ("2", "Seen")
+    assert "lost" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("student", ["Zoë", "李明"])
+def test_a_sheet_opened_in_another_encoding(graded, tmp_path, capsys, student):
+    graded({moodle(student, 1): "right"})
+    sheet = tmp_path / "out/grades.csv"
+    sheet.write_text(garbled := sheet.read_text("mac_roman"), "utf-8")
+    grade(tmp_path, source="week 1.zip", status=2)
+    assert f"has lost {student}" in capsys.readouterr().err
+    sheet.write_text(garbled.replace(student.encode().decode("mac_roman"), student), "utf-8")
+    assert scores(grade(tmp_path, source="week 1.zip")) == {(student, "sums"): "2"}
+
+
+@pytest.mark.parametrize("folder", ["A_1_assignsubmission_file", "A"])
+def test_the_properly_named_notebook_is_graded(graded, folder):
+    (row,) = graded({f"{folder}/sums.ipynb": "right", f"{folder}/sums-Copy1.ipynb": "wrong"})
+    assert row["score"] == "2"
+
+
+@pytest.mark.parametrize("written", [b"Zo\x89lle", "Zoe\u0308lle".encode()])  # Windows, macOS
+def test_accents_in_a_zip_that_names_no_encoding(tmp_path, written):
+    with zipfile.ZipFile(path := tmp_path / "in.zip", "w") as archive:
+        archive.writestr("#" * len(written) + "/x.ipynb", "")
+    path.write_bytes(path.read_bytes().replace(b"#" * len(written), written))
+    with download.opened(path) as (file,):
+        assert file.parts[0] == "Zoëlle"
+
+
+@pytest.mark.parametrize("wrapper", ["", "sums/"])
+def test_canvas(graded, tmp_path, wrapper):
+    files = {
+        "studenta_111_900_sums.ipynb": "wrong",
+        "studenta_111_1001_sums-1.ipynb": "right",
+        "studenta_LATE_112_902_my_1_2_work.ipynb": "wrong",
+    }
+    rows = graded({wrapper + path: kind for path, kind in files.items()})
+    assert scores(rows) == {("studenta (id 111)", "sums"): "2", ("studenta (id 112)", "sums"): "0"}
+    assert [row["problem"].split()[0] for row in rows] == ["graded", "late"]
+    rows = graded({wrapper + "newname_112_1500_x.ipynb": "more"})
+    assert [row["platform_id"] for row in rows] == ["Canvas 111", "Canvas 112", "Canvas 112"]
+    notebooks = returned(tmp_path)
+    assert list(notebooks) == list(files)[1:]
+    for notebook in notebooks.values():
+        assert "Tests: " in notebook
+        assert "add(7)" not in notebook  # the hidden test
+    assert "x + seed" not in notebooks["studenta_LATE_112_902_my_1_2_work.ipynb"]  # the solution
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("../a/x.ipynb", "outside"),
+        ("/a/x.ipynb", "outside"),
+        ("a\\..\\..\\x", "outside"),
+        ("a/big", "limit"),
+    ],
+)
+def test_a_zip_that_is_refused(tmp_path, name, cause, capsys, monkeypatch):
+    monkeypatch.setattr(download, "MAX_UNPACKED", 100)
+    with zipfile.ZipFile(tmp_path / "in.zip", "w") as archive:
+        archive.writestr(name, "0" * (101 if cause == "limit" else 1))
+    assert main(["grade", str(tmp_path / "in.zip"), "--out", str(tmp_path / "out")]) == 2
+    assert cause in capsys.readouterr().err
+    assert list(snapshot(tmp_path)) == ["in.zip"]
+
+
+@pytest.mark.parametrize("named", [moodle, canvas])
+def test_a_mixed_download_needs_its_assignment_and_changes_no_other(graded, capsys, named):
+    first = graded({named("A", 1): "wrong", named("B", 2): "right"})
+    week = {named("A", 20): "right", named("B", 21): "more", named("C", 22): "more"}
+    graded(week, status=2)
+    assert "could be more or sums: name its assignment" in capsys.readouterr().err
+    rows = graded(week, "--assignment", "more")
+    assert rows[:2] == first
+    assert [(row["assignment"], row["score"]) for row in rows[2:]] == [("more", s) for s in "022"]
+    assert rows[2]["problem"] == "missing: there is only a copy of sums"
+    graded({named("A", 20): "more"}, "--assignment", "sums", status=2)
+    assert "nothing here is a copy of sums" in capsys.readouterr().err
+
+
+def test_in_a_folder_of_students_each_notebook_counts_for_its_own_assignment(graded):
+    (row,) = graded({moodle("A", 1): "right"})
+    rows = graded({"A/x.ipynb": "more", "B/sums/sums.ipynb": "right", "B/more/x.ipynb": "more"})
+    assert rows[0] == row
+    assert scores(rows[1:]) == {("A", "more"): "2", ("B", "more"): "2", ("B", "sums"): "2"}
+
+
+def test_a_late_namesake_gets_a_row_of_their_own(graded):
+    graded({moodle("B", 2): "right"})
+    rows = graded({moodle("B", 2): "right", moodle("B", 3): "wrong"})
+    assert scores(rows) == {("B", "sums"): "2", ("B (3)", "sums"): "0"}
+
+
+def test_each_copy_is_graded_against_its_own_release(graded, course, capsys):
+    unstamped = course[1]["right"].replace("epigap release", "")
+    rows = graded({"a/x.ipynb": "right", "b/x.ipynb": "other seed", "c/x.ipynb": unstamped})
+    assert [row["release"][:1] for row in rows] == ["3", "4", ""]
+    assert "should name one release" in rows[2]["problem"]
     assert "from 2 releases" in capsys.readouterr().err
 
 
-def test_regrading_keeps_what_the_teacher_entered(tmp_path, first_grading):
-    folder, copy = first_grading
-    shutil.copytree(folder / "out", tmp_path / "out")
-    (tmp_path / "out/grades.csv").unlink()
-    for student in ("=Åsa", "bo", "gone"):
-        hand_in(tmp_path, student, copy, CHEAT if student != "gone" else RIGHT)
-    rows = grade(tmp_path)
-    rows[0] |= {"score": "1,5", "manual_score": "3", "comment": "Good,\n<b>but</b> slow"}
+def test_all_that_the_teacher_entered_is_kept(graded, tmp_path):
+    rows = graded({"=Åsa/x.ipynb": "wrong", "007/x.ipynb": "right", "3-4/x.ipynb": "right"})
+    rows[0] |= {"student": "7", "problem": "Asked for more time"}
+    rows[1] |= {"student": "04-Mar", "manual_score": "1"}
+    rows[2] |= {"score": "1,5", "manual_score": "3", "comment": "Good, so,\n<b>but</b>, slow"}
     with (tmp_path / "out/grades.csv").open("w", encoding="utf-8-sig", newline="") as table:
         sheet = csv.writer(table, delimiter=";")  # as a German spreadsheet saves it
-        sheet.writerows([[*map(str.title, rows[0]), "Seat"], []])
-        sheet.writerows([*row.values(), "007"] for row in rows)
-    for student in ("=Åsa", "bo"):
-        hand_in(tmp_path, student, copy)
-    shutil.rmtree(tmp_path / "in/gone/sums")
+        sheet.writerows([["Marks, spring"], [*map(str.title, rows[0]), "Seat", "Seat", ""], []])
+        sheet.writerows([*row.values(), "01", "02", "x"] for row in rows)
+        sheet.writerow(["Mean", "", "#DIV/0!"])
+    graded({"=Åsa/x.ipynb": "right", "007/x.ipynb": ""})
 
-    rows = grade(tmp_path)
-    kept = [(r["score"], r["auto_score"], r["manual_score"], r["Seat"]) for r in rows]
-    assert kept == [("1.5", "2", "3", "007"), ("2", "2", "", "007"), ("2", "2", "", "007")]
-    assert "earlier marks are kept" in rows[2]["problem"]
-    page = (tmp_path / "out/feedback/=Åsa/sums.html").read_text(encoding="utf-8")
-    assert "3 of 3" in page
-    assert "Good,\n&lt;b&gt;but" in page
+    saved = (tmp_path / "out/grades.csv").read_text("utf-8")
+    title, header, *body = csv.reader(saved.splitlines(keepends=True))
+    assert (title, header[-3:], body.pop()[:3]) == (
+        ["Marks, spring"],
+        ["Seat", "Seat", ""],
+        ["Mean", "", "#DIV/0!"],
+    )
+    assert [cells[-3:] for cells in body] == [["01", "02", "x"]] * 3
+    assert [(cells[0], cells[2], cells[4]) for cells in body] == [
+        (
+            "007",
+            "2",
+            "not graded: x.ipynb is empty; the earlier result is kept; Asked for more time",
+        ),
+        ("3-4", "2", ""),
+        ("'=Åsa", "1.5", "changed after the teacher marked it"),
+    ]
+    assert "Total: 3 of 5" in page_of(tmp_path, "3-4")
+    assert "return x + seed" in page_of(tmp_path, "007")
+    for words in ("Total: 4.5 of 5", "changed this from 2", "Good, so,\n&lt;b&gt;but"):
+        assert words in page_of(tmp_path, "=Åsa")
+
+
+def test_a_note_goes_with_its_cause_or_when_it_is_deleted(graded, tmp_path):
+    before = graded({"A/x.ipynb": "right"})
+    graded({"A/x.ipynb": ""}, "--assignment", "sums")
+    assert graded({"A/x.ipynb": "right"}) == before
+    (row,) = graded({"A/x.ipynb": "wrong"})
+    save(tmp_path, [row | {"problem": ""}])
+    assert graded({"A/x.ipynb": "wrong"})[0]["problem"] == ""
+
+
+def test_marks_out_of_range_are_named_and_not_published(graded, tmp_path, capsys):
+    rows = graded({"a/x.ipynb": "right", "b/x.ipynb": "right"})
+    rows[0]["manual_score"], rows[1]["score"], rows[1]["comment"] = "45", "-1", "Seen"
+    save(tmp_path, rows)
+    assert grade(tmp_path, source="week 1.zip", status=2) == rows
+    assert "a's row in sums: manual_score is 45, not from 0 to 3" in capsys.readouterr().err
+    assert "45 of" not in page_of(tmp_path, "a")
+    assert "Seen" in page_of(tmp_path, "b")
+
+
+def test_an_interrupted_grading_changes_no_mark_and_resumes(graded, tmp_path, capsys, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    graded({"a/x.ipynb": "wrong"})
+    before = snapshot(tmp_path / "out/feedback")
+    with monkeypatch.context() as patch:
+        patch.setattr(record, "histories_content", interrupt)
+        grade(tmp_path, "--timeout", "20", source="week 1.zip", status=130)
+    assert snapshot(tmp_path / "out/feedback") == before
+    assert "[1/1]" in capsys.readouterr().err
+    grade(tmp_path, "--timeout", "20", source="week 1.zip")
+    assert "0 run now" in capsys.readouterr().out
+
+
+SORTED_ALONE = "student,assignment,score,auto_score,page\n"
+SORTED_ALONE += "{0},b,1,1,feedback/{1}/b.html\n{1},b,2,2,feedback/{0}/b.html\n"
 
 
 @pytest.mark.parametrize(
@@ -117,8 +417,8 @@ def test_regrading_keeps_what_the_teacher_entered(tmp_path, first_grading):
         ("student,assignment,score,auto_score\na,b,two,1\n", "row 2: score is 'two'"),
         ("student,assignment,score,auto_score\na,b,1,1\na,b,2,1\n", "row 3 repeats"),
         ("student,assignment,score,auto_score\na,b,1,1,5\n", "row 2 has more"),
-        (SORTED_ALONE.format("Li", "Wu"), "row 2 names Li, but its page is Wu's"),
-        (SORTED_ALONE.format("101", "102"), "row 2 names 101, but its page is 102's"),
+        (SORTED_ALONE.format("Li", "Wu"), "a row names Li, but its page is Wu's"),
+        (SORTED_ALONE.format("101", "102"), "a row names 101, but its page is 102's"),
         ("student,assignment,score\na,b,1\n", "auto_score"),
         ("student,assignment,score,auto_score\nZoë,b,1,1\n", "UTF-8"),
     ],
@@ -126,125 +426,15 @@ def test_regrading_keeps_what_the_teacher_entered(tmp_path, first_grading):
 def test_a_doubtful_grades_file_is_refused(tmp_path, text, cause):
     (tmp_path / "grades.csv").write_text(text, encoding="cp1252")
     with pytest.raises(ValueError, match=cause):
-        Gradebook(tmp_path / "grades.csv", ["101", "102"])
+        Sheet(tmp_path)
 
 
-def test_the_real_course_from_release_to_grades(tmp_path):
-    """That untouched copies pass no test is shown in test_assignments.py, with no kernel."""
-    assert main(["assignments", "--seed", "42", "--out", str(tmp_path / "out")]) == 0
+def test_a_real_assignment_from_release_to_grades(tmp_path):
+    """test_assignments.py tries all six, with no kernel."""
+    (sources := tmp_path / "sources").mkdir()
+    shutil.copy(NOTEBOOKS / "classroom/1_intervals.ipynb", sources)
+    assert main(["assignments", "--sources", str(sources), "--out", str(tmp_path / "out")]) == 0
     shutil.copytree(tmp_path / "out/source", tmp_path / "in/solved")
-    count = len(notebooks.shipped("classroom"))
-    found = [(r["student"], r["score"], r["max_score"], r["problem"]) for r in grade(tmp_path)]
-    assert found == [("solved", "10", "10", "")] * count
-
-
-@pytest.fixture(scope="module")
-def first_grading(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("class")
-    copy = make(folder, 1)
-    for student in ("007", "3-4"):
-        hand_in(folder, student, copy)
-    (folder / "in/absent").mkdir()
-    grade(folder)
-    return folder, copy
-
-
-@pytest.fixture
-def marked_class(first_grading, tmp_path):
-    """007 and 3-4 are right, and absent handed in nothing."""
-    folder, copy = first_grading
-    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
-    return copy, grade(tmp_path)
-
-
-def test_a_page_keeps_its_work_when_its_record_is_lost(tmp_path, marked_class):
-    _, rows = marked_class
-    save(tmp_path, [row | {"record": "", "comment": "Seen"} for row in rows])
-    shutil.rmtree(tmp_path / "in/007")
-    grade(tmp_path)
-    assert all(words in page_of(tmp_path, "007") for words in ["Seen", "return x + seed"])
-
-
-def test_ids_that_a_spreadsheet_rewrote_and_a_title(tmp_path, marked_class):
-    _, rows = marked_class
-    rows[0] |= {"student": "7", "manual_score": "3", "comment": "Neat"}
-    rows[1] |= {"student": "04-Mar", "manual_score": "1"}
-    save(tmp_path, rows, title="Marks, spring term")
-    assert main(["grade", str(tmp_path / "in"), "--out", str(tmp_path / "out")]) == 0
-    title, *table = (tmp_path / "out/grades.csv").read_text("utf-8").splitlines()
-    assert title == '"Marks, spring term"'
-    found = [(row["student"], row["manual_score"]) for row in csv.DictReader(table)]
-    assert found == [("007", "3"), ("3-4", "1"), ("absent", "")]
-    assert all(words in page_of(tmp_path, "007") for words in ["Total: 5 of 5", "Neat"])
-
-
-def test_late_work_alone_puts_the_marks_on_every_page(tmp_path, marked_class):
-    copy, rows = marked_class
-    rows[0]["manual_score"], rows[2]["score"] = "2", "1"
-    save(tmp_path, rows)
-    shutil.rmtree(tmp_path / "in")
-    hand_in(tmp_path, "absent", copy)
-    for _ in range(2):
-        late = by_student(grade(tmp_path))["absent"]
-        assert (late["score"], late["auto_score"]) == ("1", "2")
-        assert late["problem"].count("the tests' score went from 0 to 2") == 1
-    assert "2 of 3" in page_of(tmp_path, "007")
-
-
-def test_an_empty_file_loses_no_earlier_result(tmp_path, marked_class):
-    copy, before = marked_class
-    hand_in(tmp_path, "007", copy).write_bytes(b"")
-    after = grade(tmp_path)
-    assert after[0] | {"problem": ""} == before[0]
-    assert all(words in after[0]["problem"] for words in ["earlier marks are kept", "is empty"])
-    assert "return x + seed" in page_of(tmp_path, "007")
-    hand_in(tmp_path, "007", copy)
-    assert grade(tmp_path) == before
-
-
-def test_marks_out_of_range_are_named_and_not_published(tmp_path, marked_class, capsys):
-    _, rows = marked_class
-    rows[0]["manual_score"], rows[1]["score"], rows[1]["comment"] = "45", "-1", "Seen"
-    save(tmp_path, rows)
-    assert grade(tmp_path, status=2) == rows
-    errors = capsys.readouterr().err
-    assert "row 2 (007, sums): manual_score is 45" in errors
-    assert "row 3 (3-4, sums): score is -1" in errors
-    assert "45 of" not in page_of(tmp_path, "007")
-    assert "Seen" in page_of(tmp_path, "3-4")
-
-
-def test_only_what_changed_is_run_again(tmp_path, marked_class, capsys, monkeypatch):
-    def run_now(*options):
-        capsys.readouterr()
-        grade(tmp_path, *options)
-        return int(capsys.readouterr().out.split("; ")[2].split()[0])
-
-    assert run_now() == 0
-    hand_in(tmp_path, "007", marked_class[0], CHEAT)
-    assert run_now() == 1
-    (issued,) = tmp_path.glob("out/issued/sums/*.ipynb")
-    issued.write_text(issued.read_text("utf-8").replace("add(7) == 7", "add(0) == 0"), "utf-8")
-    assert run_now() == 2
-    assert by_student(grade(tmp_path))["007"]["score"] == "2"
-
-    before, store = snapshot(tmp_path / "out/feedback"), grading.records.store
-
-    def store_and_stop(*arguments):
-        store(*arguments)
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(grading.records, "store", store_and_stop)
-    grade(tmp_path, "--timeout", "20", status=130)
-    monkeypatch.undo()
-    assert snapshot(tmp_path / "out/feedback") == before
-    assert run_now("--timeout", "20") == 1
-
-
-def test_the_teachers_scratch_columns_and_averages_are_kept(tmp_path):
-    text = 'student,assignment,score,auto_score,,,Note,Note\na,b,1,1,w,x,y,z\nMean,,#DIV/0!,"0,5"\n'
-    (path := tmp_path / "grades.csv").write_text(text, "utf-8")
-    book = Gradebook(path)
-    written = book.content().decode().splitlines()
-    assert all(new.startswith(old) for new, old in zip(written, text.splitlines(), strict=True))
-    assert not list(book.out_of_range())
+    (row,) = grade(tmp_path)
+    assert (row["score"], row["max_score"], row["problem"]) == ("10", "10", "")
+    assert "<img" in page_of(tmp_path, "solved", "1_intervals")

@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from epigap.classroom import export_table
+from epigap.classroom import table as tables
 from epigap.cli import main
 from tests.classroom.course import RIGHT, grade, make, save
 
@@ -133,10 +133,10 @@ def test_excused_stays_and_a_replaced_mark_is_named(canvas):
     assert "b, student (id 112) had 3.00, and now has 6.00" in canvas.said
 
 
-def test_separator_byte_order_mark_decimal_mark_and_line_ends_are_kept(canvas):
+def test_separator_byte_order_mark_and_decimal_mark_are_kept(canvas):
     export = "\ufeffLastName;FirstName;ID;Section;sums (77);A, b, c, d, e, f, g (78)\r\n"
     export += "    Points Possible;;;;15,00;1,00\r\na;stüdent;111;Mon;{};0,50\r\n"
-    assert canvas.run(export.format("")) == export.format("13,50")
+    assert canvas.run(export.format("")) == export.format("13,50").replace("\r", "")
     assert "Not matched: studentb (id 112)" in canvas.said
 
 
@@ -171,7 +171,7 @@ def test_members_get_their_groups_mark_whatever_their_number(moodle):
     export = "Identifier,Group,Grade,Maximum Grade\nParticipant 31,Team B,,5\n"
     export += "Participant 32,Team A,,5\nParticipant 33,Team A,,5\nParticipant 34,Team C,,5\n"
     assert moodle.column("Grade", export) == ["1.00", "4.50", "4.50", ""]
-    assert "right assignment's worksheet" in moodle.said
+    assert "right worksheet" in moodle.said
     assert moodle.column("Grade", export.replace("Team C", "Team_B")) == ["", "4.50", "4.50", ""]
 
 
@@ -213,10 +213,10 @@ def test_an_edited_copy_is_never_overwritten_and_grading_leaves_it(moodle, cours
 @pytest.mark.parametrize(
     ("export", "options", "cause"),
     [
-        (MOODLE.replace("Participant 5", "Participant 6"), (), "one assignment only"),
+        (MOODLE.replace("Participant 5", "Participant 6"), (), "another assignment's worksheet"),
         (MOODLE.replace("Maximum Grade", "Scale"), (), "graded in points"),
         (MOODLE.replace("Status", "Grade"), (), "2 columns are headed 'Grade'"),
-        (MOODLE.replace("10.00", "1.000"), (), "row 2 gives the maximum"),
+        (MOODLE.replace("10.00", "1.000"), (), "the maximum is '1.000'"),
         (MOODLE.replace('"', ""), ("--headings", "Grade=Status,Group=Status"), "two meanings"),
         (MOODLE.replace("Seen", "Seen, good"), (), "row 4 has more cells"),
         (MOODLE.replace("Seen", '"Seen'), (), "is not CSV"),
@@ -238,6 +238,6 @@ def test_refusals_name_the_cause_and_write_nothing(moodle, export, options, caus
 
 
 def test_an_export_past_the_limit_is_refused(moodle, monkeypatch):
-    monkeypatch.setattr(export_table, "MAX_BYTES", 100)
-    assert moodle.run(MOODLE, status=2) is None
-    assert "limit of 100 bytes" in moodle.said
+    monkeypatch.setattr(tables, "MAX_BYTES", 2000)
+    assert moodle.run(MOODLE * 10, status=2) is None
+    assert "export.csv: it is over the limit of 2,000 bytes" in moodle.said

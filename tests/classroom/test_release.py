@@ -6,23 +6,22 @@ import pytest
 from nbformat import v4
 
 from epigap import InputError
-from epigap.classroom.release import instructor_copy, issued
+from epigap.classroom.release import current_seed, instructor_copy, issued
 from epigap.runner.notebooks import KERNEL, read
 from tests.classroom.course import grade, hand_in, make, marked
 from tests.helpers import snapshot
 
 
-def test_the_terms_seed_is_kept_and_opening_a_copy_is_no_edit(tmp_path, capsys):
+def test_the_terms_seed_is_kept_and_nothing_is_released_over_an_edit_or_a_failure(tmp_path, capsys):
     first = make(tmp_path, 2027)
-    path = tmp_path / "out/source/sums/sums.ipynb"
-    opened = json.loads(path.read_bytes())
-    opened["metadata"]["language_info"] = {"name": "python", "version": "3.99"}
-    path.write_text(json.dumps(opened), "utf-8")
+    before = snapshot(tmp_path / "out")
     assert make(tmp_path, None) == first
     assert capsys.readouterr().out.count("Seed: 2027") == 2
+    assert make(tmp_path, 1, "def add(x):\n    return 0") is None
+    assert snapshot(tmp_path / "out") == before
 
-    opened["cells"][3]["source"] = "My own model answer."
-    path.write_text(json.dumps(opened), "utf-8")
+    path = tmp_path / "out/source/sums/sums.ipynb"
+    path.write_text(path.read_text("utf-8").replace("Because.", "My own."), "utf-8")
     assert make(tmp_path, None) is None
     assert "My own" in path.read_text("utf-8")
 
@@ -102,25 +101,18 @@ def test_a_cell_that_jupyter_would_refuse_is_named(tmp_path):
         read(tmp_path / "a.ipynb")
 
 
-def test_issued_alone_keeps_the_seed_and_a_slip_in_it_is_named(tmp_path, capsys):
-    def keep_only_issued():
-        (tmp_path / "out/issued").rename(tmp_path / "issued")
-        shutil.rmtree(tmp_path / "out")
-        shutil.copytree(tmp_path / "issued", tmp_path / "out/issued")
-        shutil.rmtree(tmp_path / "issued")
-
-    first = make(tmp_path, 2027)
-    keep_only_issued()
-    assert make(tmp_path, None) == first
-    make(tmp_path, 5)
-    keep_only_issued()
-    assert make(tmp_path, None) is None
-    assert "[5, 2027]: name the seed" in capsys.readouterr().err
-
-    (path,) = tmp_path.glob("out/issued/sums/5-*.ipynb")
+def test_issued_alone_keeps_the_seed_and_a_slip_in_it_is_named(tmp_path):
+    make(tmp_path, 2027)
+    out = tmp_path / "out"
+    (out / "releases.txt").unlink()
+    assert current_seed(out) == 2027
+    (path,) = out.glob("issued/sums/*.ipynb")
+    shutil.copy(path, path.with_stem("5-0123abcd"))
+    with pytest.raises(InputError, match=r"\[5, 2027\]: name the seed"):
+        current_seed(out)
     path.write_text(path.read_text("utf-8").replace("# END HIDDEN TESTS", ""), "utf-8")
     with pytest.raises(InputError, match=rf"{path.name}, cell 3 \(id 'check'"):
-        issued(tmp_path / "out")
+        issued(out)
 
 
 @pytest.mark.parametrize(
@@ -129,8 +121,7 @@ def test_issued_alone_keeps_the_seed_and_a_slip_in_it_is_named(tmp_path, capsys)
         (["# Sums\n## A\n### Hint", "## B\n### Hint"], ["A", "B"]),
         (["# Sums\n## A\n### Hint"], ["A"]),
         (["## A\n```python\n# an example\n```", "## B\n\n    # indented"], ["A", "B"]),
-        (["## A\n### Hint", "## B\n### (a)", "### (b)\n#### Hint"], ["A", "(a)", "(b)"]),
-        (["First", "Second", "## Last"], ["Task 1", "Task 2", "Last"]),
+        (["First", "Second", "## Last"], ["the notebook", "the notebook", "Last"]),
     ],
 )
 def test_an_answer_has_its_tasks_heading(tmp_path, questions, titles):

@@ -8,7 +8,7 @@ import pytest
 
 from epigap.cli import main
 from tests.helpers import snapshot
-from tests.released.stored import unpack
+from tests.released.stored import RELEASES, unpack
 
 
 def rows_of(path):
@@ -40,20 +40,26 @@ def test_an_old_page_takes_new_marks_without_its_submission(tmp_path):
         assert page.read_text("utf-8").count("It adds.") == 1
 
 
-def test_an_old_gradebook_whose_ids_a_spreadsheet_rewrote(tmp_path):
+@pytest.mark.parametrize(
+    ("folder", "cell"), [("007", "7"), ("A_1_assignsubmission_file", "A_1_assignsubmission_file")]
+)
+def test_the_first_releases_rows_stay_their_students(tmp_path, folder, cell):
+    """It took Moodle's folder for the student, and had no column to say that 7 was 007."""
     unpack("d20f6b0/course", tmp_path)
-    grades = tmp_path / "course/grades.csv"
-    grades.write_text(grades.read_text("utf-8").replace("student1", "7"), "utf-8")
-    (tmp_path / "submissions/student1").rename(tmp_path / "submissions/007")
-    assert main(["grade", str(tmp_path / "submissions"), "--out", str(grades.parent)]) == 0
-    (row,) = rows_of(grades)
-    assert (row["student"], row["score"], row["manual_score"]) == ("007", "1.5", "2.5")
+    course = tmp_path / "course"
+    for path, name in [(course / "grades.csv", cell), (course / "feedback/.epigap-files", folder)]:
+        path.write_text(path.read_text("utf-8").replace("student1", name), "utf-8")
+    for parent in (course / "feedback", tmp_path / "submissions"):
+        (parent / "student1").rename(parent / folder)
+    assert main(["grade", str(tmp_path / "submissions"), "--out", str(course)]) == 0
+    (row,) = rows_of(course / "grades.csv")
+    assert (row["student"], row["score"], row["manual_score"]) == (folder, "1.5", "2.5")
 
 
-@pytest.fixture
-def moodle_course(tmp_path, monkeypatch):
+@pytest.fixture(params=RELEASES[1:])
+def moodle_course(request, tmp_path, monkeypatch):
     """Student A has the teacher's marks. Student B scored 0 in first/, and then 2 in late/."""
-    unpack("fac0a3f/course", tmp_path)
+    unpack(f"{request.param}/course", tmp_path)
     monkeypatch.chdir(tmp_path)
     return Path("course")
 
@@ -76,7 +82,7 @@ def test_a_stored_record_draws_a_page_without_its_submission(moodle_course):
     grades.write_text(grades.read_text("utf-8").replace(",2.5,", ",3,"), "utf-8")
     (moodle_course / "feedback/Student A/sums.html").unlink()
     assert main(["grade", "late", "--out", "course"]) == 0
-    with zipfile.ZipFile(moodle_course / "returns/sums/late.zip") as returned:
+    with zipfile.ZipFile(moodle_course / "returns/sums/submissions.zip") as returned:
         page = returned.read("Student A_11_assignsubmission_file/sums_feedback.html").decode()
     for text in ("Total: 4.5 of 5", "It adds.", "Say why."):
         assert text in page
@@ -86,4 +92,12 @@ def test_releasing_again_remembers_the_seed_and_keeps_what_was_issued(moodle_cou
     issued = snapshot(moodle_course / "issued")
     assert main(["assignments", "--sources", "sources", "--out", "course"]) == 0
     assert "Seed: 7" in capsys.readouterr().out
-    assert snapshot(moodle_course / "issued").items() >= issued.items()
+    assert snapshot(moodle_course / "issued") == issued  # so the release's id is the same
+
+
+def test_its_marks_fill_an_export(moodle_course):
+    worksheet = "Identifier,Full name,Grade,Maximum Grade\nParticipant 11,Student A,{},10.00\n"
+    Path("export.csv").write_text(worksheet.format(""), "utf-8")
+    assert main(["marks", "export.csv", "--assignment", "sums", "--out", "course"]) == 0
+    filled = moodle_course / "returns/sums/export-filled.csv"
+    assert filled.read_text("utf-8") == worksheet.format("8.00")

@@ -3,7 +3,7 @@
 import pytest
 
 from epigap import InputError
-from epigap.classroom.name_forms import sender_of, teachers_form
+from epigap.classroom.platforms import sender_of, teachers_form
 
 BRIGHTSPACE = "7001-880 - Student A - B - {}/x.ipynb"
 
@@ -19,7 +19,6 @@ BRIGHTSPACE = "7001-880 - Student A - B - {}/x.ipynb"
         ("Default group_assignsubmission_file/x.ipynb", "Default group", ""),
         ("studenta_111_9001_1_intervals.ipynb", "studenta (id 111)", "Canvas 111"),
         ("studenta_111_9001_20270001_x.ipynb", "studenta (id 111)", "Canvas 111"),
-        ("studenta_7_9001_1_intervals.ipynb", "studenta (id 7)", "Canvas 7"),
         ("studenta_LATE_111_text.html", "studenta (id 111)", "Canvas 111"),
         ("mon_1_111_9001_1_intervals.ipynb", "mon_1 (id 111)", "Canvas 111"),
         ("mon_1_LATE_111_9001_x.ipynb", "mon_1 (id 111)", "Canvas 111"),

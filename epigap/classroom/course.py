@@ -1,0 +1,162 @@
+"""Enter results in grades.csv, without losing the teacher's marks or a student's later work."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..data.export import spreadsheet_text
+from ..errors import InputError
+from . import record as records
+from .hand_ins import HandIn, cannot_tell_apart
+from .old_courses import record_from_page
+from .record import History, Record
+from .release import Release, Releases
+from .sheet import Key, Row, Sheet, is_set_by_hand, number, page_name, refuse_if_open, unguarded
+
+NUMBER_AFTER_NAME = re.compile(r" \((id \w+|\d+)\)$")  # as in "name (id 111)" and "Name (501)"
+
+
+class Course:
+    """The sheet of marks, and the history of each of its rows."""
+
+    def __init__(self, out: Path, releases: Releases) -> None:
+        refuse_if_open(out / "grades.csv")
+        self.out, self.releases = out, releases
+        self.sheet = Sheet(out)
+        self.histories = records.load_histories(out)
+        self._refuse_garbled_names()
+        for key in self.sheet.rows:
+            self.histories.setdefault(page_name(key), History())
+
+    def history(self, key: Key) -> History:
+        return self.histories[page_name(key)]
+
+    def rows_for(self, hand_ins: list[HandIn]) -> dict[Key, HandIn]:
+        """Whose row is whose: that with the same `platform_id`, or else with the same name."""
+        rows = self.sheet.rows
+        by_id = {(row["platform_id"], key[1]): key[0] for key, row in rows.items()}
+        by_name = {student.casefold(): student for student, _ in rows}
+        numbered = {NUMBER_AFTER_NAME.sub("", name): student for name, student in by_name.items()}
+        namesakes = Counter((each.student.casefold(), each.assignment) for each in hand_ins)
+        found: dict[Key, HandIn] = {}
+        for each in hand_ins:
+            name, id = each.student.casefold(), each.platform_id
+            if id and (id, each.assignment) in by_id:
+                student = by_id[id, each.assignment]
+            elif id and namesakes[name, each.assignment] > 1:
+                student = f"{each.student} ({id.partition(' ')[2]})"
+            elif not id and name in numbered and name not in by_name:
+                raise InputError(
+                    f"is {each.student} the student {numbered[name]}? Name their folder exactly "
+                    "as in grades.csv, or otherwise if they are someone else"
+                )
+            else:
+                student = by_name.setdefault(name, each.student)
+            key = student, each.assignment
+            if key in found:
+                raise cannot_tell_apart(f"{found[key].student} and {each.student} may be one")
+            if id and key in rows and rows[key]["platform_id"] not in ("", id):
+                raise InputError(
+                    f"{student} is {id} here, but {rows[key]['platform_id']} in {each.assignment}. "
+                    "Is this another assignment's download? If not, grade one with both students"
+                )
+            by_id[id, each.assignment], found[key] = student, each
+        return found
+
+    def is_outdated(self, key: Key, hand_in: HandIn) -> bool:
+        """Whether the row holds the result of a later copy than this."""
+        has_record = key in self.sheet.rows and bool(self.sheet.rows[key]["record"])
+        return has_record and self.history(key).is_replaced(hand_in.digest)
+
+    def enter(self, key: Key, hand_in: HandIn, record_name: str) -> bool:
+        """Return whether the row now holds this copy's result."""
+        if key not in self.sheet.rows:  # new, or deleted by the teacher so as to start afresh
+            self.sheet.add_row(key)
+            self.histories[page_name(key)] = History()
+        row, history = self.sheet.rows[key], self.history(key)
+        record, notes, changes = records.load(self.out, record_name), hand_in.notes, []
+        had_work = row["written_answer"] or number(row, "auto_score") > 0
+        if record and record.is_untouched and had_work and record.digest != history.graded:
+            record, notes = None, [*notes, "an untouched copy"]
+
+        if record and hand_in.release:
+            notes, changes = [*notes, *record.problems], list(_changes(row, history, record))
+            _write_result(row, hand_in.release, record, record_name)
+            if record.digest != history.graded:  # it becomes the latest, even if seen before
+                history.seen = [copy for copy in history.seen if copy != record.digest]
+            history.graded, history.tests = record.digest, hand_in.release.digest
+        elif row["release"]:
+            notes = [*notes, "the earlier result is kept"]
+        else:
+            *_, current = self.releases[hand_in.assignment].values()
+            _write_result(row, current, Record(), "")
+        if hand_in.digest not in history.seen:
+            history.seen.append(hand_in.digest)
+
+        row["page"] = f"feedback/{page_name(key)}"
+        # Work that came by email still goes back through the platform.
+        row["platform_id"] = hand_in.platform_id or row["platform_id"]
+        returned_as = hand_in.returned_as or row["returned_as"] or page_name(key)
+        row["returned_as"] = spreadsheet_text(returned_as)
+        _write_problem(row, history, notes, changes)
+        return record is not None
+
+    def record(self, key: Key) -> Record | None:
+        """If a graded row has none, its page is all that is left of the work."""
+        row, page = self.sheet.rows[key], self.out / "feedback" / page_name(key)
+        record = records.load(self.out, row["record"])
+        if not record and row["release"] and page.exists():
+            row["record"] = record_from_page(self.out, page)
+            return records.load(self.out, row["record"])
+        return record
+
+    def why_stale(self, key: Key) -> str:
+        """Empty if the row holds the result of the latest work under the present tests."""
+        row, history = self.sheet.rows[key], self.history(key)
+        record = records.load(self.out, row["record"])
+        release = self.releases.get(key[1], {}).get(row["release"])
+        if history.graded and (not record or record.digest != history.graded):
+            return "has lost their latest work: was an older grades.csv saved over it?"
+        if release and history.tests not in ("", release.digest):
+            return "has a score from before the tests changed."
+        return ""
+
+    def _refuse_garbled_names(self) -> None:
+        listed = {page_name(key) for key, row in self.sheet.rows.items() if row["record"]}
+        gained = listed - self.histories.keys()
+        lost = self.histories.keys() - set(map(page_name, self.sheet.rows))
+        if gained and (garbled := sorted(page for page in lost if not page.isascii())):
+            raise InputError(
+                f"{self.sheet.path} has lost {garbled[0]} and gained {min(gained)}, as when it is "
+                "not opened as UTF-8: replace each garbled name throughout, and check your comments"
+            )
+
+
+def _changes(row: Row, history: History, record: Record) -> Iterator[str]:
+    """What the teacher must see before trusting the row's marks."""
+    old_score = number(row, "auto_score")
+    is_other_copy = record.digest != history.graded
+    is_new = is_other_copy and bool(history.graded or not row["release"])
+    if (row["manual_score"] and is_new) or (is_set_by_hand(row) and record.score != old_score):
+        yield "changed after the teacher marked it"
+    if is_other_copy and record.score < old_score:
+        yield f"replaced a copy that scored {old_score:g}"
+
+
+def _write_result(row: Row, release: Release, record: Record, record_name: str) -> None:
+    if not is_set_by_hand(row):
+        row["score"] = f"{record.score:g}"
+    row["auto_score"] = f"{record.score:g}"
+    row["max_score"], row["manual_max"] = f"{release.max_score:g}", f"{release.manual_max:g}"
+    row["written_answer"] = spreadsheet_text(record.written_answer)
+    row["release"], row["record"] = record.release, record_name
+
+
+def _write_problem(row: Row, history: History, notes: list[str], changes: list[str]) -> None:
+    """Swap our last notes for these. `changes`, like the teacher's words, stay until deleted."""
+    notes = [note.replace("; ", ", ") for note in notes]
+    if notes != history.notes or changes:
+        kept = [text for text in unguarded(row["problem"]).split("; ") if text not in history.notes]
+        sentences = dict.fromkeys(filter(None, [*notes, *kept, *changes]))
+        row["problem"], history.notes = spreadsheet_text("; ".join(sentences)), notes
