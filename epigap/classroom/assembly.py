@@ -82,7 +82,7 @@ def _teachers(
     edited = [copy for copy in copies if copy.source.strip() not in unedited]
     if original.cell_type == "code" and is_locked(original) and (edited or len(copies) != 1):
         fault = "edited" if edited else "duplicated" if copies else "deleted"
-        problems.append(f"cell {grade_id_of(original)} was {fault}, so the original was run")
+        problems.append(f"cell {grade_id_of(original)} was {fault}")
     return [*(_students(copy, place) for copy in edited), _labelled(original, place, False, {})]
 
 

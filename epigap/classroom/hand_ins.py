@@ -59,17 +59,15 @@ def hand_ins(
 
 
 def _senders(files: list[File], releases: Releases, names: str | None) -> Sent:
-    """Whose each file is: by the platform's names if any has one, and else by its top folder."""
+    """Whose each file is: by the platform's names if a notebook has one, or else by its folder."""
     forms = [teachers_form(names)] if names else FORMS
     senders = {file: sender for file in files if (sender := sender_of(file.path, forms))}
-    if not names:
-        around = {"/".join(file.parts[: sender.depth]) for file, sender in senders.items()}
-        if len(around) > 1:
-            raise InputError(f"grade one download at a time: there are some in {_list(around)}")
-    if not senders and not names:
-        senders = {
-            file: Sender(file.parts[0]) for file in files if _is_in_students_folder(file, releases)
-        }
+    work = [file for file in files if file.is_notebook] or files
+    if not names and senders.keys().isdisjoint(work):
+        senders = {f: Sender(f.parts[0]) for f in files if _is_in_students_folder(f, releases)}
+    around = {"/".join(file.parts[: sender.depth]) for file, sender in senders.items()}
+    if not names and len(around) > 1:
+        raise InputError(f"grade one download at a time: there are some in {_list(around)}")
     for file in files:
         if file.is_notebook and file not in senders:
             raise cannot_tell_apart(f"the name {file.path!r} was not understood")

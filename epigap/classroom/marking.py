@@ -18,7 +18,7 @@ from ..runner.markup import MAX_TEXT, PICTURES, TERMINAL_COLOUR
 from .assembly import assemble
 from .record import Item, Record
 from .release import Release, is_test, points_of
-from .submission import Cell
+from .submission import Cell, as_text
 
 TIMEOUTS_PER_NOTEBOOK = 10  # a whole notebook may take this many times a cell's limit
 MIN_SETUP_SECONDS = 60  # our own setup is not the student's time
@@ -26,7 +26,7 @@ MAX_OUTPUTS = 20  # of one cell; prints that follow one another count as one
 MAX_OUTPUT_SIZE = 5_000_000  # characters in all of one cell's outputs, pictures included
 MAX_ERROR_LENGTH = 1000
 TRACEBACK_LINE = re.compile(r"Cell In\[(\d{1,9})\], line (\d{1,9})")
-SHOWN_TYPES = (*PICTURES, "text/html", "text/plain", "text/markdown", "text/latex")
+TEXT_TYPES = ("text/plain", "text/markdown", "text/latex")
 RUN_LOCKED = "__teachers__.run"
 KERNEL_SETUP = """\
 import builtins, contextlib, os
@@ -191,11 +191,10 @@ def _shown(outputs: list[NotebookNode]) -> list[dict[str, str]]:
     bundles: list[dict[str, str]] = []
     size = 0
     for output in outputs:
-        if output.output_type == "stream":
-            bundle = {"text/plain": _shortened(output.text)}
-        else:
-            forms = output.get("data", {})
-            bundle = {kind: "".join(forms[kind]) for kind in SHOWN_TYPES if kind in forms}
+        is_printed = output.output_type == "stream"
+        forms = {"text/plain": output.text} if is_printed else output.get("data", {})
+        bundle = {kind: as_text(forms[kind]) for kind in (*PICTURES, "text/html") if kind in forms}
+        bundle |= {kind: _shortened(as_text(forms[kind])) for kind in TEXT_TYPES if kind in forms}
         size += sum(map(len, bundle.values()))
         if bundle and (len(bundles) == MAX_OUTPUTS or size > MAX_OUTPUT_SIZE):
             return [*bundles, {"text/plain": "[The rest is left out.]"}]

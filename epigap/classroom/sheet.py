@@ -78,9 +78,11 @@ class Sheet:
             if any(cells):
                 row = dict.fromkeys(self.headings, "") | dict(zip(columns, cells, strict=False))
                 self.lines.append(row)
+                if "platform_id" not in columns:
+                    add_later_columns(row, *_names_in(row), self.path.parent)
                 self._identify(row, line)
         for (student, assignment), row in self.rows.items():
-            shown = unguarded(plain(row["student"]))
+            shown, _ = _names_in(row)
             if shown != student and (shown, assignment) in self.rows:
                 raise InputError(
                     f"a row names {shown}, but its page is {student}'s: were only some "
@@ -91,11 +93,8 @@ class Sheet:
 
     def _identify(self, row: Row, line: int) -> None:
         """A row is that of its `page`, which a spreadsheet leaves alone, or else of its names."""
-        student, assignment = (unguarded(plain(row[name])) for name in ("student", "assignment"))
-        if student and assignment:
-            add_later_columns(row, student, assignment, self.path.parent)
-        if page := PAGE.fullmatch(plain(row["page"])):
-            student, assignment = page.groups()
+        page = PAGE.fullmatch(plain(row["page"]))
+        student, assignment = page.groups() if page else _names_in(row)
         if not student or not assignment:
             return
         if (student, assignment) in self.rows:
@@ -108,6 +107,10 @@ class Sheet:
             if row[name] and not NUMBER.fullmatch(row[name]):
                 raise InputError(f"row {line}: {name} is {row[name]!r}, which is not a number")
         self.rows[student, assignment] = row
+
+
+def _names_in(row: Row) -> Key:
+    return unguarded(plain(row["student"])), unguarded(plain(row["assignment"]))
 
 
 def page_name(key: Key) -> str:

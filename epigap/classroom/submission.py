@@ -102,7 +102,7 @@ def _digest(cells: list[Cell]) -> str:
 
 def _read_cell(stored: dict[str, Any]) -> Cell:
     is_code = stored["cell_type"] == "code"
-    source = _text(stored["source"])
+    source = as_text(stored["source"])
     pictures = _stored_pictures(stored)
     if not is_code:
         source = _attach_pasted_pictures(source, pictures)
@@ -118,7 +118,7 @@ def _stored_pictures(stored: dict[str, Any]) -> Pictures:
     drawn = {str(i): output.get("data", {}) for i, output in enumerate(outputs)}
     pictures = {}
     for name, bundle in (stored.get("attachments") or drawn).items():
-        forms = {kind: _text(bundle[kind]) for kind in PICTURES if kind in bundle}
+        forms = {kind: as_text(bundle[kind]) for kind in PICTURES if kind in bundle}
         if forms:
             pictures[name] = forms
     return pictures
@@ -135,6 +135,6 @@ def _attach_pasted_pictures(source: str, pictures: Pictures) -> str:
     return PASTED_PICTURE.sub(attach, source)
 
 
-def _text(lines: str | list[str]) -> str:
+def as_text(lines: str | list[str]) -> str:
     """One string with Unix line ends, and without characters that UTF-8 cannot encode."""
     return "".join(lines).encode(errors="replace").decode().replace("\r\n", "\n")

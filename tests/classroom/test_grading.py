@@ -324,6 +324,14 @@ def test_in_a_folder_of_students_each_notebook_counts_for_its_own_assignment(gra
     assert scores(rows[1:]) == {("A", "more"): "2", ("B", "more"): "2", ("B", "sums"): "2"}
 
 
+def test_a_picture_with_a_name_like_canvass_is_still_its_students(graded):
+    (row,) = graded({"a/sums.ipynb": "right", "a/IMG_2027_0101_x.png": ""})
+    assert (row["student"], row["problem"]) == (
+        "a",
+        "graded sums.ipynb, and not IMG_2027_0101_x.png",
+    )
+
+
 def test_a_late_namesake_gets_a_row_of_their_own(graded):
     graded({moodle("B", 2): "right"})
     rows = graded({moodle("B", 2): "right", moodle("B", 3): "wrong"})
