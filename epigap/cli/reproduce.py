@@ -21,8 +21,6 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     result = reproduce(args.out)
     rows = rows_of(result.audit)
-    for note in result.notes:
-        print(f"Note: {note}")
     for failure in result.failures:
         print(f"FAILED {failure}", file=sys.stderr)
     print(f"Report: {result.folder / 'report.html'}")

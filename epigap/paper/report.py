@@ -38,7 +38,6 @@ def report_page(
     contents: list[dict[str, Any]],
     saved: Mapping[str, bytes],
     failures: list[str],
-    notes: list[str],
     versions: Mapping[str, str],
 ) -> bytes:
     def of_kind(kind: str, first: tuple[str, ...]) -> list[dict[str, Any]]:
@@ -54,7 +53,6 @@ def report_page(
         routes=summary_by_route(rows_of(audit)),
         rows=rows_of(audit),
         failures=failures,
-        notes=notes,
         # After a mismatch, the functions that compute the evidence cannot be trusted.
         evidence=None if (audit["status"] == "mismatch").any() else _evidence(audit),
         figures=[
