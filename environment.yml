@@ -23,9 +23,8 @@ dependencies:
   - ipykernel>=6.29
   - ipython>=8.13.1
   - joblib>=1.4
-  - tqdm>=4.66
   - filelock>=3.13
-  - pydantic>=2.7
+  - pyyaml>=6.0.1
   - pyarrow>=17
   - msgspec>=0.19
   - python-calamine>=0.4
@@ -38,6 +37,7 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.13
   - threadpoolctl>=3.1
+  - tqdm>=4.66
   # classroom
   - nbgrader>=0.9.5
   # book
@@ -56,7 +56,6 @@ dependencies:
   - pillow
   - pytest
   - pytest-xdist
-  - pyyaml
   - ruff
   # epigap itself, and the two packages of data that its studies pin
   - pip

@@ -1,9 +1,9 @@
 """Run the paper's notebooks, audit every number that it prints, and write the results."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import joblib
 import pandas as pd
 
 from ..data.export import to_csv
@@ -37,7 +37,7 @@ class Reproduction:
 def reproduce(out: Path) -> Reproduction:
     refuse_other_results(out, "audit.csv", ["report.html", "audit.csv"])
     jobs = [
-        joblib.delayed(execute)(name, notebooks.read(notebooks.NOTEBOOKS / "paper" / name), inputs)
+        partial(execute, name, notebooks.read(notebooks.NOTEBOOKS / "paper" / name), inputs)
         for name, inputs in NOTEBOOKS.items()
     ]
     runs = sorted(in_parallel(jobs), key=lambda run: run.name)

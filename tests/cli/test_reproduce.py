@@ -10,27 +10,31 @@ import pytest
 from PIL import Image
 
 from epigap.cli import main
-from epigap.paper import edits
+from epigap.paper import reproduce
 from epigap.runner import notebooks, results
 from epigap.runner.execute import execute
 from tests.helpers import ROOT, copy_with_a_wrong_gap, python, snapshot, write_notebook
+
+MODELS = "models = eg.paper_models(s, epsilon)\n"
 
 
 @pytest.fixture(scope="module")
 def reproduced(tmp_path_factory):
     """One real run from a wheel, in an empty folder, with a decoy kernel named python3.
 
-    A reader has changed the parameters of every notebook, and saved it with another kernel.
+    A reader has changed the parameters of Sections 6 and 7, added a model as Section 7 suggests,
+    and saved them with another kernel.
     """
     home, empty = tmp_path_factory.mktemp("wheel"), tmp_path_factory.mktemp("empty")
     assert python("-m", "hatchling", "build", "-t", "wheel", "-d", home, cwd=ROOT).returncode == 0
     zipfile.ZipFile(next(home.glob("*.whl"))).extractall(home / "site")
-    for path in home.glob("site/epigap/notebooks/paper/*.ipynb"):
+    for path in home.glob("site/epigap/notebooks/paper/0[67]*.ipynb"):
         notebook = notebooks.read(path)
         notebook.metadata.kernelspec.name = "mine"
         for cell in notebook.cells:
             if "parameters" in cell.metadata.get("tags", []):
-                cell.source = cell.source.replace("= 1.0", "= 2.0").replace("0.45", "0.4")
+                cell.source = cell.source.replace("= 1.0", "= 2.0").replace("25", "24")
+            cell.source = cell.source.replace(MODELS, f'{MODELS}models["mine"] = eg.IDM(30)\n')
         nbformat.write(notebook, path)
     decoy = home / "jupyter/kernels/python3"
     decoy.mkdir(parents=True)
@@ -57,14 +61,8 @@ def test_the_wheel_reproduces_the_paper(reproduced):
     assert len(list(out.glob("tables/table[1-4].*"))) == 12
 
 
-def test_edited_parameters_change_no_table_or_figure(reproduced):
-    def digests(path):
-        return re.findall(r"numbers [0-9a-f]{12}", path.read_text("utf-8"))
-
-    result, out = reproduced
-    for path in notebooks.shipped("paper"):
-        assert f"{path.name} was run with the paper's parameters" in result.stdout
-        assert digests(out / "notebooks" / path.name) == digests(path) != []
+def test_a_readers_model_joins_the_tables(reproduced):
+    assert "mine" in set(pd.read_csv(reproduced[1] / "tables/table3.csv").model)
 
 
 def test_the_report_stands_alone_and_opens_with_the_verdict(reproduced):
@@ -78,6 +76,8 @@ def test_the_report_stands_alone_and_opens_with_the_verdict(reproduced):
 
 def test_the_committed_pictures_look_like_fresh_ones(reproduced):
     for path in reproduced[1].glob("figures/*.png"):
+        if path.stem in ("figure1", "examples"):  # they have the reader's model too
+            continue
         fresh, committed = Image.open(path), Image.open(ROOT / "figures" / path.name)
         if fresh.info["Software"] != committed.info["Software"]:
             pytest.skip("another matplotlib draws the same numbers differently")
@@ -100,18 +100,15 @@ def test_a_broken_definition_fails_although_the_shortcuts_are_right(tmp_path):
 def test_a_failure_is_named_and_leaves_earlier_results_whole(
     source, error, tmp_path, monkeypatch, capsys
 ):
-    path = write_notebook(tmp_path / "paper/bad.ipynb", "pass", parameters="x = 1")
+    write_notebook(tmp_path / "paper/bad.ipynb", source, parameters="x = 1")
     monkeypatch.setattr(notebooks, "NOTEBOOKS", tmp_path)
-    monkeypatch.setattr(edits, "RECORD", tmp_path / "record.json")
-    edits.RECORD.write_text(json.dumps(edits.record()))
-    write_notebook(path, source, parameters="x = 1")
+    monkeypatch.setattr(reproduce, "NOTEBOOKS", {"bad.ipynb": {}})
     out = tmp_path / "out"
     results.publish(out, {"audit.csv": b"earlier"})
     before = snapshot(out)
     assert main(["reproduce", "--out", str(out)]) == 1
     said = capsys.readouterr().err
     assert f"bad.ipynb, cell [2] ({source}): {error}" in said
-    assert f"bad.ipynb is not the paper's: the cell ({source}) has other code" in said
     assert before.items() <= snapshot(out).items()
     assert (out / "failed/notebooks/bad.ipynb").exists()
 

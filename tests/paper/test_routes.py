@@ -5,7 +5,7 @@ import shutil
 import pandas as pd
 import pytest
 
-from tests.helpers import ROOT, python
+from tests.helpers import ROOT, python, write_notebook
 
 # For each route: the file and the functions to break, and what audit.csv should then say.
 BREAKAGES = {
@@ -26,15 +26,13 @@ def {name}(*args, **kwargs):
 
 
 def copy_with_broken(folder, file, functions):
-    """The package, and just the notebooks that hold printed values."""
+    """The package and the paper's notebooks, of which those with no printed values are empty."""
     shutil.copytree(ROOT / "epigap", folder / "epigap")
     with (folder / "epigap" / file).open("a", encoding="utf-8") as source:
         source.writelines(SLIGHTLY_WRONG.format(name=name) for name in functions)
-    (folder / "notebooks/paper").mkdir(parents=True)
-    for name in ("06_calibration.ipynb", "07_examples.ipynb"):
-        shutil.copy(ROOT / "notebooks/paper" / name, folder / "notebooks/paper")
-    recorded = python("-m", "epigap.paper.edits", cwd=folder, PYTHONPATH=folder)
-    assert recorded.returncode == 0, recorded.stderr
+    shutil.copytree(ROOT / "notebooks/paper", folder / "notebooks/paper")
+    for path in (folder / "notebooks/paper").glob("0[!67]*"):
+        write_notebook(path)
 
 
 @pytest.mark.parametrize("route", BREAKAGES)
