@@ -4,7 +4,6 @@ from ..errors import require
 
 require("studies", "sklearn")
 
-from ..learn import CredalTreeClassifier, class_counts, read_predictions
 from .caution import caution_study
 from .datasets import Dataset, load_datasets
 from .error_flags import error_flag_study
@@ -15,11 +14,9 @@ from .statistics import auroc, compare
 from .unseen_classes import unseen_class_study
 
 __all__ = [
-    "CredalTreeClassifier",
     "Dataset",
     "auroc",
     "caution_study",
-    "class_counts",
     "compare",
     "error_flag_study",
     "kmer_counts",
@@ -27,7 +24,6 @@ __all__ = [
     "many_classes_study",
     "noisy_tree_study",
     "read_population",
-    "read_predictions",
     "unseen_class_study",
     "word_counts",
     "zipf",
