@@ -10,7 +10,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -139,7 +138,6 @@ def in_parallel(
     Threads suffice, since each kernel is its own process. Ctrl-C interrupts only the main thread,
     so a job always gets to delete its workspace. As in joblib, `n_jobs=-1` is one for each core.
     """
-    jobs = [partial(j[0], *j[1], **j[2]) if isinstance(j, tuple) else j for j in jobs]
     running: dict[int, list[Callable[[], object]]] = {}  # how to stop each job
 
     def work(number: int) -> AnOutcome:

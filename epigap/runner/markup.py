@@ -30,9 +30,7 @@ ALLOWED_ATTRIBUTES = {
 }
 
 
-def prose(
-    source: str, attachments: Mapping[str, MimeBundle] | None = None, keep_prices: bool = True
-) -> Markup:
+def prose(source: str, attachments: Mapping[str, MimeBundle] | None = None) -> Markup:
     """Markdown with mathematics. HTML in it stays text, and only attached pictures are shown."""
     markdown = _parser()
 
@@ -50,14 +48,6 @@ def prose(
     markdown.add_render_rule("image", render_image)
     markdown.add_render_rule("link_open", _render_link)
     return Markup(markdown.render(source))
-
-
-def has_html(source: str) -> bool:
-    """Whether this Markdown has any HTML outside its code and formulas."""
-    markdown = _parser(html=True)
-    blocks = markdown.parse(source)
-    spans = [span for block in blocks for span in block.children or []]
-    return any(token.type in ("html_block", "html_inline") for token in blocks + spans)
 
 
 def output(cell_output: Mapping[str, Any]) -> Markup:
@@ -81,8 +71,8 @@ def display(bundle: MimeBundle) -> Markup:
     return _plain_text(bundle.get("text/plain", ""))
 
 
-def _parser(html: bool = False) -> MarkdownIt:
-    markdown = MarkdownIt("js-default", {"html": html})
+def _parser() -> MarkdownIt:
+    markdown = MarkdownIt("js-default")
     markdown.use(amsmath_plugin, renderer=lambda latex: mathml(latex, display=True))
     return markdown.use(
         dollarmath_plugin,

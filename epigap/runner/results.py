@@ -88,14 +88,6 @@ def write_together(changes: Iterable[Change]) -> None:
                 path.unlink()
 
 
-def adopt(folder: Path, names: Iterable[str]) -> None:
-    """Record these files' present checksums in the manifest, so that they count as unedited."""
-    manifest = _read_manifest(folder)
-    if listed := manifest.keys() & set(names):
-        manifest |= {name: [_checksum((folder / name).read_bytes())] for name in listed}
-        write_together([(folder / MANIFEST, json.dumps(manifest).encode())])
-
-
 def refuse_edits(folder: Path, names: Iterable[str] = ()) -> Manifest:
     """Raise now if we could not publish these names here later; return the manifest."""
     refuse_unwritable(folder)
