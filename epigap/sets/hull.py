@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from copy import copy
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -122,11 +122,12 @@ class Hull(IndexableSet):
 
 def in_parts(measure: Callable[[Kind], Numbers], credal_set: Kind) -> Numbers:
     """measure(credal_set), but a few rows at a time for hulls and intervals, which can be huge."""
-    if type(credal_set) is Hull:  # not a subclass, whose rows may have more to them
-        *batch, M, K = credal_set._given.shape
+    whole: CredalSet = credal_set
+    if type(whole) is Hull:  # not a subclass, whose rows may have more to them
+        *batch, M, K = whole._given.shape
         row_size = M * K // 2 + 1  # the hull solvers do best on blocks of double size
-    elif type(credal_set) is Intervals:
-        *batch, row_size = credal_set.lower.shape
+    elif type(whole) is Intervals:
+        *batch, row_size = whole.lower.shape
     else:
         return measure(credal_set)
     if not batch or math.prod(batch) * row_size <= BLOCK_SIZE:
@@ -134,7 +135,7 @@ def in_parts(measure: Callable[[Kind], Numbers], credal_set: Kind) -> Numbers:
 
     def on_block(rows: slice) -> Numbers:
         index = rows if len(batch) == 1 else np.unravel_index(np.r_[rows], batch)
-        return measure(credal_set[index])
+        return measure(cast(Kind, whole[index]))
 
     return by_blocks(on_block, tuple(batch), row_size)
 
