@@ -9,11 +9,10 @@ import numpy as np
 
 from ._fast.blocks import by_blocks
 from ._input.counts import ListedCounts
-from ._input.own_sets import shape_of, tolerance_of
 from ._types import Array
 from .errors import InputError, refuse
 from .models import IDM, Model, paper_models
-from .sets.credal_set import CredalSet
+from .sets.credal_set import CredalSet, shape_of, tolerance_of
 from .sets.hull import in_parts
 from .sets.intervals import Intervals
 from .sets.membership import checked_center, is_outside

@@ -16,13 +16,13 @@ from ._fast.switch import shortcuts_allowed
 from ._input.arrays import as_numbers
 from ._input.counts import CountsLike, ListedCounts, as_counts, as_listed
 from ._input.labels import check_same_rows
-from ._input.own_sets import tolerance_of
 from ._input.parameters import as_parameter, nats_per_unit
 from ._input.results import as_result
 from ._types import TOLERANCE, Array, PerRow
 from .errors import InputError
 from .gap import entropy_gap, gap_by_definition, room
 from .models import Model, is_paper_model
+from .sets.credal_set import tolerance_of
 from .sets.intervals import Intervals
 
 GAP_ERROR = 8 * np.finfo(float).eps  # of a closed form, relative to the terms that it sums

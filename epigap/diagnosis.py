@@ -4,12 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._input.counts import CountsLike, as_listed
-from ._input.own_sets import center_of
 from ._input.parameters import as_parameter
 from .counts import entropy
 from .gap import entropy_gap
 from .models import Model
-from .sets.credal_set import CredalSet
+from .sets.credal_set import CredalSet, center_of
 
 # In the order of Table 4: (H, gap) is (low, low), (low, high), (high, low), (high, high).
 READINGS = ("confident", "possibly overconfident", "ambiguous", "ambiguous and cautious")

@@ -5,14 +5,13 @@ import numpy as np
 from ._fast import closed_forms
 from ._fast.switch import shortcuts_allowed
 from ._input.counts import CountsLike, as_listed
-from ._input.own_sets import tolerance_of
 from ._input.results import as_result, in_base
 from ._model_checks import measure_model, measure_set
 from ._types import Array, PerRow
 from .counts import empirical
 from .errors import refuse
 from .models import Model, has_closed_form
-from .sets.credal_set import CredalSet
+from .sets.credal_set import CredalSet, tolerance_of
 from .sets.intervals import Intervals
 from .sets.maxent import max_entropy, max_entropy_distribution
 from .sets.shannon import shannon

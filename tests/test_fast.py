@@ -41,13 +41,6 @@ def test_shortcuts_for_equivalent_parameters(solve, listed, k):
     assert fast == approx(plain, abs=1e-9)
 
 
-@given(strategies.intervals(classes=14))
-def test_shortcuts_for_intervals(bounds):
-    for use in (eg.max_entropy, eg.max_entropy_distribution, eg.min_entropy):
-        fast, plain = both(use, bounds)
-        assert fast == approx(plain, abs=1e-13)
-
-
 @pytest.mark.parametrize("K", [2, 3, 4, 128, 129, 5000])
 @pytest.mark.parametrize(("low", "high"), [(1, 4), (0, 256), (10**9, 10**9 + 9)])
 def test_a_batch_takes_every_branch_of_the_closed_forms(K, low, high):

@@ -76,7 +76,11 @@ def anpim_gap(n: Array, N: Array, K: int) -> Array:
     t = c - c_minus_t
     log_t = np.log(t)
 
-    f_m_minus_f_n = _f_difference(n - steps_down.view(np.uint8))
+    x = n - steps_down.view(np.uint8)  # the smaller of nᵢ and mᵢ
+    if (top := x.max(initial=0)) < x.size / 8:  # small counts recur, so work each out once
+        f_m_minus_f_n = _f_difference(np.arange(top + 1))[x.astype(np.intp)]
+    else:
+        f_m_minus_f_n = _f_difference(x)
     f_m_minus_f_n *= step
     N_times_gap = w * c * _log_ratio(c, t, c_minus_t) + S * log_t - f_m_minus_f_n.sum(0)
     gap = N_times_gap / N
@@ -114,7 +118,9 @@ def _median(n: Array, K: int) -> Array:
     rank = K // 2 - (K - len(n))  # among the listed counts, from 0
     if rank < 0:
         return np.zeros(n.shape[1])
-    if len(n) == K == 3:  # NumPy is slow to partition such short rows
+    if rank == len(n) - 1:  # NumPy is slow to partition short rows
+        return n.max(0)
+    if len(n) == K == 3:
         return n[0].clip(n[1:].min(0), n[1:].max(0))
     rows = n.T.copy()
     rows.partition(rank)

@@ -154,28 +154,24 @@ def _classes(shape: Shape, k: int | None) -> int:
 
 
 def _as_array(counts: object) -> Numbers:
-    if isinstance(counts, Mapping):
-        counts = list(counts.values())
-        if any(isinstance(n, Mapping | list | tuple) or getattr(n, "ndim", 0) for n in counts):
-            raise InputError("a mapping is one vector, so each class must map to one count")
-    elif isinstance(counts, list | tuple):
-        if counts and isinstance(counts[0], Mapping):
-            raise InputError(
-                "a mapping is one vector; for a batch, give pd.DataFrame(rows).fillna(0)"
-            )
-    elif not isinstance(counts, np.ndarray) and _holds_labels(counts):
+    if _holds_labels(counts):
         raise InputError(
             "these are non-numeric labels, not counts: count them with .value_counts(), or, "
             "if they name the rows of a table, make them its index"
         )
-    return as_numbers(counts, "counts")
+    if not isinstance(counts, Mapping):
+        return as_numbers(counts, "counts")
+    values = as_numbers(list(counts.values()), "counts")
+    if values.ndim > 1:
+        raise InputError("a mapping is one vector, so each class must map to one count")
+    return values
 
 
 def _holds_labels(counts: object) -> bool:
     """Whether pandas stores any of it as categories or text."""
     dtypes: Any = getattr(counts, "dtypes", getattr(counts, "dtype", None))
     distinct = set(dtypes) if np.iterable(dtypes) else {dtypes}
-    return any(str(dtype) in ("category", "str", "string") for dtype in distinct)
+    return any(getattr(dtype, "name", "") in ("category", "str", "string") for dtype in distinct)
 
 
 def _are_samples(n: Array, N: Array, whole: bool) -> bool:

@@ -1,4 +1,4 @@
-"""Probabilities as real programs give them, and what else they might be."""
+"""Probabilities as real programs give them: summing to 1 only up to rounding."""
 
 import numpy as np
 
@@ -17,7 +17,15 @@ def as_distributions(values: object, name: str) -> Array:
     p, error = given.astype(float, order="C"), allowed_error(given.dtype)
     lowest, total = p.min(initial=0), _totals(p)
     if not (lowest >= -SOLVER_ERROR and abs(total - 1).max(initial=0) <= error):
-        _say_why_not(p, error, name)
+        refuse(
+            {
+                f"{name} must not be NaN": np.isnan(p),
+                f"{name} must not be negative: if they are logits or logarithms, apply a softmax": p
+                < -SOLVER_ERROR,
+                f"{name} must sum to 1 over the classes, which come last: apply a softmax to "
+                "logits, and divide counts or rounded values by their sum": abs(total - 1) > error,
+            }
+        )
     if lowest < 0:
         total = _totals(p.clip(0, out=p))
     p /= total
@@ -26,21 +34,6 @@ def as_distributions(values: object, name: str) -> Array:
 
 def allowed_error(dtype: np.dtype[np.generic]) -> float:
     return FLOAT16_ERROR if dtype == np.float16 else FLOAT32_ERROR
-
-
-def _say_why_not(p: Array, error: float, name: str) -> None:
-    with np.errstate(all="ignore"):
-        wrong_sum = ~(abs(_totals(p) - 1) <= error)
-        are_logs = wrong_sum & (abs(_totals(np.exp(p)) - 1) <= error)
-    refuse(
-        {
-            f"{name} must not be NaN": np.isnan(p),
-            f"{name} are logarithms of probabilities: take np.exp of them": are_logs,
-            f"{name} must not be negative: if they are logits, apply a softmax": p < -SOLVER_ERROR,
-            f"{name} must sum to 1 over the classes, which come last: if they are logits apply a "
-            "softmax, and if they are counts or coarsely rounded, divide by their sum": wrong_sum,
-        }
-    )
 
 
 def _totals(p: Array) -> Array:

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -65,17 +64,13 @@ def _mentioned(focal_sets: Sequence[object]) -> list[Hashable]:
         raise InputError(
             f"{words[0]!r:.60} could be one class or several: write a tuple, or give classes="
         )
-    return sorted({name for key in focal_sets for name in _names(key)}, key=_sorting_key)
+    try:
+        return sorted({name for key in focal_sets for name in _names(key)})
+    except TypeError:
+        raise InputError("these classes cannot be sorted: give their order as classes=") from None
 
 
-def _sorting_key(name: Hashable) -> tuple[str, Any]:
-    """Numbers sort together whatever their types, and so does text."""
-    if isinstance(name, Real | np.bool_):
-        return "number", name
-    return "str" if isinstance(name, str) else type(name).__name__, name
-
-
-def _names(key: Any) -> list[Hashable]:
+def _names(key: Any) -> list[Any]:
     """A word is one class, never its letters. pandas pads short tuples with missing values."""
     names = key if isinstance(key, Iterable) and not isinstance(key, str) else [key]
     return [name for name in names if isinstance(name, str) or str(name) not in ("nan", "<NA>")]

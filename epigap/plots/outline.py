@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from .._input.own_sets import best_member
 from .._types import TOLERANCE, Array
 from ..sets.corners import vertices
-from ..sets.credal_set import CredalSet
+from ..sets.credal_set import CredalSet, best_member
 from ..sets.intervals import Intervals
 
 SMOOTH = 300  # points enough for a curve; a polygon with fewer corners is found exactly

@@ -13,12 +13,11 @@ from matplotlib.transforms import Transform
 
 from .._input.counts import CountsLike, as_counts
 from .._input.labels import check_same_labels
-from .._input.own_sets import shape_of
 from .._model_checks import as_models
 from .._types import Array
 from ..counts import empirical, entropy
 from ..errors import InputError
-from ..sets.credal_set import CredalSet, as_set, class_labels
+from ..sets.credal_set import CredalSet, as_set, class_labels, shape_of
 from ..sets.intervals import Intervals
 from ..sets.maxent import max_entropy_distribution
 from ..sets.membership import checked_center

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._input.arrays import broadcast
+from .._input.arrays import as_vectors, broadcast
+from .._input.distributions import as_distributions
 from .._input.labels import Labels, as_positions, in_order_of
-from .._input.own_sets import best_member, center_of, shape_of
+from .._input.parameters import as_parameter
 from .._input.results import as_result
-from .._types import TOLERANCE, Array, Mask, PerRow
+from .._types import PROVED, TOLERANCE, Array, Indices, Mask, PerRow, Shape
 from ..errors import InputError, refuse
 
 if TYPE_CHECKING:
@@ -84,11 +85,16 @@ class CredalSet(ABC):
         # Beating is transitive, so only unbeaten classes need a turn as the rival. The likeliest
         # of them in any member p is sure to stay unbeaten, so it goes first.
         while (untried := untried & unbeaten).any():
-            rival = classes == np.where(untried, p, -1).argmax(-1, keepdims=True)
-            leads = [self.lower_expectation(rival.astype(float) - (classes == i)) for i in classes]
-            unbeaten &= np.stack(leads, -1) <= TOLERANCE
-            untried &= ~rival
+            rival = np.where(untried, p, -1).argmax(-1, keepdims=True)
+            unbeaten &= self._least_leads(rival) <= TOLERANCE
+            untried &= classes != rival
         return unbeaten
+
+    def _least_leads(self, rival: Indices) -> Array:
+        """For each class i, the least p[rival] − p[i] in the set. rival has shape (..., 1)."""
+        classes = np.arange(shape_of(self)[-1])
+        is_rival = (classes == rival).astype(float)
+        return np.stack([self.lower_expectation(is_rival - (classes == i)) for i in classes], -1)
 
     def _as_values(self, f: object) -> Array:
         """f as a number for each class, in the set's order, and for each row."""
@@ -132,3 +138,45 @@ def as_set(credal_set: object) -> CredalSet:
         kind = type(credal_set).__name__
         raise InputError(f"expected a credal set, as from IDM()(counts) or Hull(…), but got {kind}")
     return credal_set
+
+
+# What a set says of itself is checked, since a subclass may be anyone's.
+
+
+def shape_of(credal_set: CredalSet) -> Shape:
+    """(..., K). A user's set may have one center and, say, a radius for each row."""
+    if known := getattr(credal_set, "_batch_shape", None):
+        return known
+    return best_member(credal_set, np.zeros(_stated_center(credal_set).shape)).shape
+
+
+def center_of(credal_set: CredalSet) -> Array:
+    """A distribution for each row. `checked_center` also asks whether it is in the set."""
+    return np.broadcast_to(_stated_center(credal_set), shape_of(credal_set))
+
+
+def tolerance_of(credal_set: CredalSet) -> float:
+    """How closely the set's H* can be proved: to 1e-9, unless it states a coarser tolerance."""
+    name = f"{type(credal_set).__name__}.tolerance"
+    return max(PROVED, as_parameter(credal_set.tolerance, name, high=1))
+
+
+def best_member(credal_set: CredalSet, f: Array) -> Array:
+    """The set's maximizer of f, if that is a distribution of the right shape."""
+    name = f"the results of {type(credal_set).__name__}.maximizer"
+    found = as_vectors(credal_set.maximizer(f.copy()), name)
+    if found.min(initial=0) < 0:  # an inexact solver leaves its zeros a little to either side
+        found = np.where((found < 0) & (found >= -tolerance_of(credal_set)), 0, found)
+    p = as_distributions(found, name)
+    if p.shape[-1] != f.shape[-1]:
+        raise InputError(f"{name} have shape {p.shape} where f has {f.shape}")
+    return broadcast(p, f)[0]
+
+
+def _stated_center(credal_set: CredalSet) -> Array:
+    if (center := getattr(credal_set, "center", None)) is None:
+        raise InputError(
+            f"this {type(credal_set).__name__} has no center: give it one, "
+            "or give counts and a model"
+        )
+    return as_distributions(center, "the probabilities of the center")

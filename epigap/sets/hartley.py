@@ -8,12 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from .._fast.blocks import split
-from .._input.own_sets import shape_of
 from .._input.results import in_base
 from .._types import Array, Mask, PerRow, Shape
 from ..errors import InputError
 from .belief import Belief, focal_positions
-from .credal_set import CredalSet, as_set
+from .credal_set import CredalSet, as_set, shape_of
 from .indexable import IndexableSet
 
 MOST_CLASSES = 16  # a set other than a Belief is asked about each of its 2^K events

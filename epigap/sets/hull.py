@@ -13,7 +13,7 @@ from .._input.arrays import as_numbers, is_read_only_file, read_only
 from .._input.distributions import as_distributions
 from .._input.labels import common_labels, in_order_of, labels_of
 from .._old_pickles import hull_state
-from .._types import TOLERANCE, Array, Mask, Numbers, Shape
+from .._types import Array, Indices, Mask, Numbers, Shape
 from ..errors import InputError, refuse
 from .credal_set import CredalSet
 from .indexable import IndexableSet
@@ -88,7 +88,11 @@ class Hull(IndexableSet):
         return with_labels(Intervals(lower, upper, center=self.center), self._labels)
 
     def undominated(self) -> Mask:
-        return in_parts(lambda part: _unbeaten(part.members), self)
+        return in_parts(CredalSet.undominated, self)
+
+    def _least_leads(self, rival: Indices) -> Array:
+        P = self.members
+        return (np.take_along_axis(P, rival[..., None], -1) - P).min(-2)
 
     @property
     def _batch_shape(self) -> Shape:
@@ -138,18 +142,3 @@ def in_parts(measure: Callable[[Kind], Numbers], credal_set: Kind) -> Numbers:
         return measure(cast(Kind, whole[index]))
 
     return by_blocks(on_block, tuple(batch), row_size)
-
-
-def _unbeaten(members: Array) -> Mask:
-    """`CredalSet.undominated`, in which one class beats another if it does so in every member."""
-    *batch, M, K = members.shape
-    members = members.reshape(-1, M, K)
-    total = members.sum(1)
-    unbeaten, untried = np.ones(total.shape, bool), np.ones(total.shape, bool)
-    while len(rows := np.flatnonzero(untried.any(-1))):
-        rival = np.where(untried[rows], total[rows], -1).argmax(-1)
-        leads = members[rows, :, rival][..., None] - members[rows]
-        unbeaten[rows] &= leads.min(1) <= TOLERANCE
-        untried[rows, rival] = False
-        untried &= unbeaten
-    return unbeaten.reshape(*batch, K)

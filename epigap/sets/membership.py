@@ -4,11 +4,10 @@ import warnings
 
 import numpy as np
 
-from .._input.own_sets import center_of
 from .._types import TOLERANCE, Array, Mask
 from ..errors import InputError, refuse
 from .belief import Belief
-from .credal_set import CredalSet
+from .credal_set import CredalSet, center_of
 from .hull import Hull
 from .intervals import Intervals
 from .solver import separate

@@ -12,8 +12,7 @@ from .._fast.blocks import by_blocks
 from .._input.results import in_base
 from .._types import TOLERANCE, Array, PerRow, Shape
 from ..errors import InputError
-from .belief import Belief
-from .chains import least_in_belief
+from .belief import Belief, focal_positions
 from .corners import MAX_CLASSES, least_over_vertices
 from .credal_set import CredalSet, as_set
 from .hull import Hull, in_parts
@@ -41,7 +40,7 @@ def min_entropy(intervals: CredalSet, *, base: float | None = None) -> PerRow:
     if isinstance(credal_set, Intervals):
         return in_base(in_parts(_least_in_intervals, credal_set), base)
     if isinstance(credal_set, Belief):
-        return in_base(least_in_belief(credal_set), base)
+        return in_base(_least_in_belief(credal_set), base)
     raise InputError(
         f"there is no exact method for the least entropy of a {type(credal_set).__name__}, "
         "short of trying all of its vertices; that of its envelope() is a lower bound"
@@ -110,3 +109,49 @@ def _branch_and_bound(lower: Array, upper: Array, most_boxes: int) -> tuple[floa
         for half in ((low[j], p[j]), (p[j], high[j])):
             heapq.heappush(boxes, _Box(float(chords.sum()), narrowed | {j: half}))
     return min(best, boxes[0].floor), float(best) + 0.0  # adding zero turns −0.0 into 0.0
+
+
+def _least_in_belief(belief: Belief) -> Array:
+    """Each order of the classes is a vertex, and a path from the empty event to the whole.
+
+    Adding class i to the event A gives it P(A ∪ i) − P(A), where P is the lower probability.
+    An event is numbered by its bits: class i is in event A if bit i of A is set.
+    """
+    K = len(belief.classes)
+    if K > MAX_CLASSES:
+        raise InputError(
+            f"the least entropy of a Belief needs all 2^K events, so K may be at most "
+            f"{MAX_CLASSES}; got {K:,}. That of its envelope() is a lower bound"
+        )
+    focal_events = [sum(1 << i for i in focal_set) for focal_set in focal_positions(belief)]
+    masses = belief.masses.reshape(-1, len(focal_events))
+
+    def on_block(rows: slice) -> Array:
+        return _shortest_path(_lower_probabilities(focal_events, masses[rows], K), K)
+
+    return by_blocks(on_block, belief.masses.shape[:-1], row_size=2**K)
+
+
+def _lower_probabilities(focal_events: list[int], masses: Array, K: int) -> Array:
+    """P(A), the total mass of the focal sets inside A, with shape (2^K, rows)."""
+    events, P = np.arange(2**K), np.zeros((2**K, len(masses)))
+    np.add.at(P, focal_events, masses.T)
+    for i in range(K):
+        with_i = events[events & (1 << i) > 0]
+        P[with_i] += P[with_i - (1 << i)]
+    return P
+
+
+def _shortest_path(P: Array, K: int) -> Array:
+    """From the empty event to the whole, where a step that adds probability x costs −x log x."""
+    sizes = np.bitwise_count(np.arange(2**K))
+    cost = np.full(P.shape, np.inf)
+    cost[0] = 0
+    for size in range(K):
+        events = np.flatnonzero(sizes == size)
+        for i in range(K):
+            before = events[events & (1 << i) == 0]
+            after = before + (1 << i)
+            step = entropy_terms((P[after] - P[before]).clip(0, 1))
+            cost[after] = np.minimum(cost[after], cost[before] + step)
+    return cost[-1]

@@ -11,11 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .._fast.interior_point import hull_weights
-from .._input.own_sets import best_member, shape_of, tolerance_of
-from .._types import PROVED, Array, Mask
+from .._types import Array, Mask
 from ..errors import InputError, refuse
-from .credal_set import CredalSet
-from .shannon import shannon, surprise
+from .credal_set import CredalSet, best_member, shape_of, tolerance_of
+from .shannon import surprise
 
 MOST_ROUNDS = 3000
 MOST_MEMBERS = 800
@@ -43,11 +42,6 @@ def most_even(credal_set: CredalSet) -> Array:
         f"it lies between {bracket.low[row]:.12g} and {bracket.high[row]:.12g}",
         row=row,
     )
-
-
-def is_proved(credal_set: CredalSet, p: Array) -> bool:
-    """Whether the member p is within 1e-9 of the greatest entropy, in every row."""
-    return bool(np.all(credal_set.upper_expectation(surprise(p)) - shannon(p) <= PROVED))
 
 
 def separate(credal_set: CredalSet, p: Array, most_rounds: int | None = None) -> tuple[Mask, Mask]:

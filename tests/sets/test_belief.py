@@ -54,6 +54,7 @@ def test_answers_are_counted_in_any_order_and_classes_keep_their_names():
         ({("a", "c"): 1}, "ab", "'c' is not among"),
         ({"ab": 1}, "ab", "as a tuple"),
         ({"a or b": 1, "a": 2}, None, "one class or several"),
+        ({("a", 1): 1}, None, "give their order"),
         ({("a",): -1}, "ab", "negative"),
         ({("a",): [1, np.nan]}, "ab", r"finite \(row 1\)"),
         ({("a",): 0}, "ab", "all be 0"),

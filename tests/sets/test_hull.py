@@ -109,7 +109,7 @@ def spoilt(value):
         (spoilt([2, -1, 0.5, 3]), r"logits.*\(row \(4, 2\)\)"),
         (spoilt([2, 1, 0.5, 3]), r"sum to 1.*logits.*\(row \(4, 2\)\)"),
         (spoilt(np.nan), r"NaN \(row \(4, 2\)\)"),
-        (np.log(P), "np.exp"),
+        (np.log(P), "logarithms, apply a softmax"),
         (P.swapaxes(1, 2), "classes, which come last"),
         (P[0].T, "classes, which come last"),
         (P[0, 0], "no axis"),

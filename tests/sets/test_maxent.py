@@ -5,6 +5,7 @@ from hypothesis import given
 from pytest import approx
 
 import epigap as eg
+from epigap.sets.maxent import water_filled
 from tests import oracle, strategies
 from tests.benchmarks.peers import slsqp_max_entropy
 
@@ -64,3 +65,11 @@ def test_the_steps_name_the_term_of_equation_16():
         ("upper bound", (1, 2), 0.0625),
         ("remaining mass", (1,), 0.125),
     ]
+
+
+@given(strategies.counts(classes=6), strategies.models)
+def test_a_class_may_stand_for_several_that_are_alike(counts, model):
+    _, first, times = np.unique(counts, return_index=True, return_counts=True)
+    bounds, best = model(counts), oracle.maximiser(*oracle.bounds(counts, model))
+    p = water_filled(bounds.lower[first], bounds.upper[first], times)
+    assert p == approx(np.array(best, float)[first], abs=1e-14)
