@@ -72,7 +72,7 @@ def chapters(root: Path) -> dict[str, list[str]]:
     parts = {title: found(f"notebooks/{folder}/*.ipynb") for folder, title in PARTS.items()}
     for title in list(parts)[1:]:
         parts[title] = as_listed(parts[title], parts["The paper"][0])
-    parts["Manual"] = ["README.md", *as_listed(found("docs/*.md"), "README.md")]
+    parts["Manual"] = ["README.md", *as_listed(found("docs/*.md"), "README.md"), "CHANGELOG.md"]
     rest = {*found("notebooks/**/*.ipynb"), *found("docs/**/*.md")}.difference(
         *parts.values(), found(f"notebooks/{LEFT_OUT}/*.ipynb"), found("docs/book/**/*.md")
     )
