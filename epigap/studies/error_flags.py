@@ -33,6 +33,7 @@ KEYS = ["dataset", "setting", "learner"]
 DECIMALS = 10  # scores are rounded, so that noise does not break ties such as H* = log K
 
 Score = Callable[[Numbers], ArrayLike]  # from counts of shape (rows, K), a number for each row
+Row = dict[str, object]
 
 
 class ErrorFlags(NamedTuple):
@@ -104,11 +105,11 @@ def error_flag_study(
     rare_share = as_parameter(rare_share, "rare_share", high=1)
     neighbours, ccp_alpha = as_count(neighbours, "neighbours"), as_parameter(ccp_alpha, "ccp_alpha")
 
-    def cross_validate(trial: Trial, setting: str) -> Iterator[ErrorFlags]:
-        """Each learner's results, from its test predictions pooled over the folds."""
+    def cross_validate(trial: Trial, setting: str) -> Iterator[tuple[str, Row]]:
+        """Each learner's rows of the four tables, from its predictions pooled over the folds."""
         rng = np.random.default_rng(trial.seed)
         outcomes: dict[str, list[tuple[Numbers, Mask]]] = {}
-        for train, test in list(splits(trial.y, folds, rng)):  # drawn first, so settings share them
+        for train, test in splits(trial.y, folds, rng):  # drawn first, so settings share them
             if setting == "rare class":
                 train = _with_rare_class(trial.y, train, rare_share, rng)
             if len(train) <= neighbours:
@@ -123,12 +124,20 @@ def error_flag_study(
                 outcomes.setdefault(name, []).append((counts, guess != trial.y[test]))
         for name, by_fold in outcomes.items():
             counts, wrong = map(np.concatenate, zip(*by_fold, strict=True))
-            yield _measure((trial.name, setting, name), counts, wrong, models, scores)
+            key = {"dataset": trial.name, "setting": setting, "learner": name}
+            for table, row in _measure(counts, wrong, models, scores):
+                yield table, key | row
 
     jobs = product(trials(datasets, repeats, max_rows, seed), SETTINGS)
     found = run_jobs(cross_validate, jobs, n_jobs)
-    stacked = (pd.concat(tables) for tables in zip(*found, strict=True))
-    return ErrorFlags(*(t.groupby(level=t.index.names, sort=False).mean() for t in stacked))
+
+    def mean(table: str, *keys: str) -> pd.DataFrame:
+        rows = pd.DataFrame(row for name, row in found if name == table)
+        return rows.groupby([*KEYS, *keys], sort=False).mean()
+
+    return ErrorFlags(
+        mean("auroc"), mean("risk", "coverage"), mean("cells", "model", "reading"), mean("overview")
+    )
 
 
 def suspicion(
@@ -188,50 +197,34 @@ def _fitted(
 
 
 def _measure(
-    key: tuple[str, str, str],
-    counts: Numbers,
-    wrong: Mask,
-    models: Mapping[str, Model],
-    added: Mapping[str, Score],
-) -> ErrorFlags:
-    """The four tables for one data set, setting and learner."""
-    scores = suspicion(counts, models, added)
-    kept, seen = COVERAGE * len(wrong), counts.any(1)
-    areas = {name: auroc(score.to_numpy(), wrong) for name, score in scores.items()}
+    counts: Numbers, wrong: Mask, models: Mapping[str, Model], added: Mapping[str, Score]
+) -> Iterator[tuple[str, Row]]:
+    """The rows for one data set, setting and learner, each with the name of its table."""
+    scores = {name: column.to_numpy() for name, column in suspicion(counts, models, added).items()}
+    yield "auroc", {name: auroc(score, wrong) for name, score in scores.items()}
+
+    kept = COVERAGE * len(wrong)
     risk = {name: errors_among_lowest(score, wrong, kept) / kept for name, score in scores.items()}
-    overview = {
-        "error rate": wrong.mean(),
-        "empty": 1 - seen.mean(),
-        "uniform": (seen & (np.ptp(counts, axis=1) == 0)).mean(),
-    }
-    index = pd.MultiIndex.from_tuples([key], names=KEYS)
-    by_coverage = pd.DataFrame(risk, pd.Index(COVERAGE, name="coverage"))
-    return ErrorFlags(
-        auroc=pd.DataFrame(areas, index),
-        risk=pd.concat({key: by_coverage}, names=KEYS),
-        cells=pd.concat({key: _cells(scores, counts, wrong, models)}, names=KEYS),
-        overview=pd.DataFrame(overview, index),
-    )
+    for i, coverage in enumerate(COVERAGE):
+        yield "risk", {"coverage": coverage} | {name: risk[name][i] for name in risk}
 
-
-def _cells(
-    scores: pd.DataFrame, counts: Numbers, wrong: Mask, models: Mapping[str, Model]
-) -> pd.DataFrame:
-    """Table 4's cells: split at half of log K by entropy, then each half at its median gap."""
     seen = counts.any(1)
-    high_H = scores["H"].to_numpy() > round(np.log(counts.shape[1]) / 2, DECIMALS)
-    halves = {tuple(READINGS[:2]): seen & ~high_H, tuple(READINGS[2:]): seen & high_H}
-    cells = []
-    for model in models:
-        for (low_gap_reading, high_gap_reading), half in halves.items():
-            gap, errors = scores[f"{model} gap"].to_numpy()[half], wrong[half]
-            is_low = gap <= (np.median(gap) if half.any() else 0)
-            # For comparison: the errors in cells of the same sizes, if N alone made the split.
-            low_by_N = errors_among_lowest(scores["N"][half], errors, is_low.sum())
-            for reading, in_cell, by_N in [
-                (low_gap_reading, is_low, low_by_N),
-                (high_gap_reading, ~is_low, errors.sum() - low_by_N),
-            ]:
-                cells.append((model, reading, in_cell.sum(), errors[in_cell].sum(), by_N))
-    table = pd.DataFrame(cells, columns=["model", "reading", "share", "errors", "errors by N"])
-    return table.set_index(["model", "reading"]) / len(wrong)
+    uniform = seen & (np.ptp(counts, axis=1) == 0)
+    shares = {"error rate": wrong, "empty": ~seen, "uniform": uniform}
+    yield "overview", {name: mask.mean() for name, mask in shares.items()}
+
+    # Table 4's cells: split at half of log K by entropy, then each half at its median gap.
+    high_H = scores["H"] > round(np.log(counts.shape[1]) / 2, DECIMALS)
+    halves = [(seen & ~high_H, READINGS[:2]), (seen & high_H, READINGS[2:])]
+    for model, (half, (low_gap_reading, high_gap_reading)) in product(models, halves):
+        gap, errors = scores[f"{model} gap"][half], wrong[half]
+        is_low = gap <= (np.median(gap) if half.any() else 0)
+        # For comparison: the errors in cells of the same sizes, if N alone made the split.
+        low_by_N = errors_among_lowest(scores["N"][half], errors, is_low.sum())
+        for reading, in_cell, by_N in [
+            (low_gap_reading, is_low, low_by_N),
+            (high_gap_reading, ~is_low, errors.sum() - low_by_N),
+        ]:
+            totals = {"share": in_cell.sum(), "errors": errors[in_cell].sum(), "errors by N": by_N}
+            cell = {name: total / len(wrong) for name, total in totals.items()}
+            yield "cells", {"model": model, "reading": reading, **cell}

@@ -1,7 +1,6 @@
 """Study 2: does caution make better trees under label noise?"""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 
 import numpy as np
@@ -52,17 +51,18 @@ def noisy_tree_study(
         rng = np.random.default_rng(trial.seed)
         X = trial.X.astype(np.float32).astype(float)  # as scikit-learn's trees see it
         rows = []
-        for train, test in list(splits(trial.y, folds, rng)):  # drawn first, so rates share them
+        for train, test in splits(trial.y, folds, rng):  # drawn first, so rates share them
             y = with_noise(trial.y[train], trial.K, rate, rng)
             inner = [
-                Fold(X[train[fit]], y[fit], X[train[held]], y[held], trial.K)
+                (_trees(X[train[fit]], y[fit], trial.K), (X[train[held]], y[held]))
                 for fit, held in splits(y, inner_folds, rng)
             ]
-            outer = Fold(X[train], y, X[test], trial.y[test], trial.K)
+            outer = _trees(X[train], y, trial.K)
             for method, choices in methods.items():
-                best = _tuned(choices, inner)
-                accuracy, leaves = outer.hits(*best) / len(test), outer.tree(*best).leaf_depths()
-                rows.append((trial.name, rate, method, accuracy, len(leaves)))
+                hits = [[_hits(tree(*each), *held) for each in choices] for tree, held in inner]
+                best = outer(*choices[np.sum(hits, axis=0).argmax()])
+                accuracy = _hits(best, X[test], trial.y[test]) / len(test)
+                rows.append((trial.name, rate, method, accuracy, len(best.leaf_depths())))
         return rows
 
     jobs = product(trials(datasets, repeats, max_rows, seed), rates)
@@ -85,31 +85,21 @@ def _methods(
     return methods
 
 
-@dataclass
-class Fold:
-    """Rows to train on and rows to test on. Each model's tree is grown only once."""
+def _trees(X: Array, y: Indices, K: int) -> Callable[[Model | None, float], Nodes]:
+    """What gives the tree for each choice, on these rows. Each model's is grown only once."""
+    grown: dict[object, Nodes] = {}
 
-    X: Array
-    y: Indices
-    X_test: Array
-    y_test: Indices
-    K: int
-    grown: dict[int, Nodes] = field(default_factory=dict)  # by id: a model need not be hashable
+    def tree(model: Model | None, alpha: float) -> Nodes:
+        key = model if type(model) is IDM else id(model)  # a user's model need not be hashable
+        if key not in grown:
+            grown[key] = _grow(X, y, K, model)
+        return grown[key].pruned(alpha) if alpha else grown[key]
 
-    def hits(self, model: Model | None, alpha: float) -> int:
-        tree = self.tree(model, alpha)
-        return int((tree.counts[tree.leaves(self.X_test)].argmax(1) == self.y_test).sum())
-
-    def tree(self, model: Model | None, alpha: float) -> Nodes:
-        if id(model) not in self.grown:
-            self.grown[id(model)] = _grow(self.X, self.y, self.K, model)
-        tree = self.grown[id(model)]
-        return tree.pruned(alpha) if alpha else tree
+    return tree
 
 
-def _tuned(choices: list[Choice], folds: list[Fold]) -> Choice:
-    """The first choice that has the most hits."""
-    return max(choices, key=lambda choice: sum(fold.hits(*choice) for fold in folds))
+def _hits(tree: Nodes, X: Array, y: Indices) -> int:
+    return int((tree.counts[tree.leaves(X)].argmax(1) == y).sum())
 
 
 def _grow(X: Array, y: Indices, K: int, model: Model | None) -> Nodes:

@@ -45,15 +45,14 @@ def trials(
             yield Trial(name, *chosen, y.max() + 1, seed_of(seed, name, repeat))
 
 
-def splits(y: Indices, folds: int, rng: np.random.Generator) -> Iterator[tuple[Indices, Indices]]:
+def splits(y: Indices, folds: int, rng: np.random.Generator) -> list[tuple[Indices, Indices]]:
     """Stratified (train, test) indices. A class may have fewer members than there are folds."""
     folds = as_count(folds, "folds", 0)
     if not 2 <= folds <= len(y):
         raise InputError(f"folds must be from 2 to the number of rows, {len(y)}; got {folds}")
     fold = np.empty(len(y), int)
     fold[np.lexsort((rng.random(len(y)), y))] = np.arange(len(y)) % folds
-    for k in range(folds):
-        yield np.flatnonzero(fold != k), np.flatnonzero(fold == k)
+    return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(folds)]
 
 
 def with_noise(y: Indices, K: int, rate: float, rng: np.random.Generator) -> Indices:
