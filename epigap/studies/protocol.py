@@ -25,6 +25,7 @@ class Trial(NamedTuple):
     X: Array
     y: Indices
     K: int
+    repeat: int
     seed: list[int]
 
 
@@ -42,7 +43,7 @@ def trials(
         rows = np.sort(np.random.default_rng(seed_of(seed, name)).permutation(len(y))[:most])
         chosen = X[rows], y[rows]
         for repeat in range(as_count(repeats, "repeats")):
-            yield Trial(name, *chosen, y.max() + 1, seed_of(seed, name, repeat))
+            yield Trial(name, *chosen, y.max() + 1, repeat, seed_of(seed, name, repeat))
 
 
 def splits(y: Indices, folds: int, rng: np.random.Generator) -> list[tuple[Indices, Indices]]:

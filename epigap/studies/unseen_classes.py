@@ -78,7 +78,7 @@ def unseen_class_study(
     trees, networks = as_count(trees, "trees", 2), as_count(networks, "networks", 2)
     names = [*SCORES, *scores, *BASELINES]
 
-    def cross_validate(trial: Trial, new: int, repeat: int) -> list[list[pd.DataFrame]]:
+    def cross_validate(trial: Trial, new: int) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
         """The study's `rows` and `growth`, with the class `new` kept out of training."""
         X, y, rng = trial.X, trial.y, np.random.default_rng([*trial.seed, 1 + new])
         by_fold: dict[tuple[str, int], list[pd.DataFrame]] = {}
@@ -94,15 +94,15 @@ def unseen_class_study(
         whole, growth = {}, []
         for (name, members), tables in by_fold.items():
             rows = pd.concat(tables)
-            whole[name, trial.name, new, repeat] = rows  # the last one has all the members
+            whole[name, trial.name, new, trial.repeat] = rows  # the last one has all the members
             areas = {score: auroc(rows[score].to_numpy(), rows.new.to_numpy()) for score in names}
             key = {"learner": name, "dataset": trial.name, "members": members}
             growth.append(key | areas | {"H* = log K": rows["H* = log K"].mean()})
-        return [[pd.concat(whole, names=RUN).reset_index(RUN), pd.DataFrame(growth)]]
+        yield pd.concat(whole, names=RUN).reset_index(RUN), pd.DataFrame(growth)
 
     jobs = [
-        (trial, new, i % repeats)
-        for i, trial in enumerate(trials(datasets, repeats, max_rows, seed))
+        (trial, new)
+        for trial in trials(datasets, repeats, max_rows, seed)
         for new in _classes_to_hold_out(trial, as_count(held_out, "held_out", 0) or None, seed)
     ]
     found = run_jobs(cross_validate, jobs, n_jobs)
@@ -190,8 +190,9 @@ def _hulls(
         forest = RandomForestClassifier(trees, min_samples_leaf=leaf, random_state=state)
         yield name, credal_set(forest.fit(X, y), X_test)
 
-    scaler = StandardScaler().fit(X)
-    members = [_network(scaler.transform(X), y, state + 1 + m) for m in range(networks)]
+    scaler = StandardScaler()
+    scaled = scaler.fit_transform(X)
+    members = [_network(scaled, y, state + 1 + m) for m in range(networks)]
     yield "networks", credal_set(members, scaler.transform(X_test))
 
     for name, learner in added.items():
