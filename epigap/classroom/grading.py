@@ -1,6 +1,5 @@
 """A download of submissions into grades.csv, and all that is drawn from it."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -79,10 +78,6 @@ def grade_all(
             done.troubled += bool(course.sheet.rows[key]["problem"])
         _publish(course)
 
-    used = {(each.assignment, each.release.id) for each in found if each.release}
-    for name, count in Counter(name for name, _ in sorted(used)).items():
-        if count > 1:
-            done.notes.append(f"{name} came in from {count} releases: see that column")
     for key, row in course.sheet.rows.items():
         if cause := course.why_stale(key):
             done.notes.append(f"{_label(key)} {cause} Grade that work again")

@@ -338,12 +338,11 @@ def test_a_late_namesake_gets_a_row_of_their_own(graded):
     assert scores(rows) == {("B", "sums"): "2", ("B (3)", "sums"): "0"}
 
 
-def test_each_copy_is_graded_against_its_own_release(graded, course, capsys):
+def test_each_copy_is_graded_against_its_own_release(graded, course):
     unstamped = course[1]["right"].replace("epigap release", "")
     rows = graded({"a/x.ipynb": "right", "b/x.ipynb": "other seed", "c/x.ipynb": unstamped})
     assert [row["release"][:1] for row in rows] == ["3", "4", ""]
     assert "should name one release" in rows[2]["problem"]
-    assert "from 2 releases" in capsys.readouterr().err
 
 
 def test_all_that_the_teacher_entered_is_kept(graded, tmp_path):
