@@ -19,6 +19,7 @@ class Form(NamedTuple):
     platform: str
     pattern: str
     student: str = "{name} (id {id})"  # as grades.csv shows them
+    is_top_only: bool = False  # in a folder, a student's own hw_1_2_final.ipynb would match
 
 
 MOODLE_END = r"_assignsubmission_[a-z]+(?:[_/].*)?"
@@ -40,6 +41,12 @@ FORMS = (
     Form("Canvas", rf"(?P<name>[^/]+?)_{LATE}(?P<id>\d+)_(?:text|link)\.html"),
     # A student or a group. A number under 100 is no id, as in mon_1 or 1_intervals.ipynb.
     Form("Canvas", rf"(?P<name>[^/]+?)_{LATE}(?P<id>\d{{3,}}){CANVAS_END}"),
+    # Failing that, it is one, unless more numbers follow that could be the ids, as in mon_1_5_17_x.
+    Form(
+        "Canvas",
+        rf"(?P<name>[^/_]+)_{LATE}(?P<id>\d\d?)_(?P<attempt>\d+)_(?!\d\d+_|\d_\d)[^/]+",
+        is_top_only=True,
+    ),
 )
 
 
@@ -68,7 +75,7 @@ def sender_of(path: str, forms: Sequence[Form] = FORMS) -> Sender | None:
     """
     parts = path.split("/")
     for form in forms:
-        depths = list(range(len(parts)))
+        depths = [0] if form.is_top_only else list(range(len(parts)))
         if form not in FORMS:
             depths.reverse()  # or a teacher's `.+` would take in the folders around the download
         for depth in depths:

@@ -35,6 +35,13 @@ def test_every_form(wrapper, path, student, platform_id):
     assert (sender.is_late, sender.depth) == ("LATE" in path, wrapper.count("/"))
 
 
+def test_small_canvas_ids_are_read_only_where_they_can_mean_nothing_else():
+    for path in ("a_5_17_1_intervals.ipynb", "a_LATE_5_9001_x.ipynb"):
+        assert sender_of(path).student == "a (id 5)"
+    for path in ("mon_1_5_17_x.ipynb", "mon_1_5_7_1_intervals.ipynb", "a/hw_1_2_final.ipynb"):
+        assert sender_of(path) is None
+
+
 def test_brightspaces_attempts_are_in_order_of_time():
     dates = ["Jan 31, 2027 1102 AM", "Jan 31, 2027 105 PM", "Jan 31, 2027 200 PM"]
     dates.append("Feb 1, 2027 1201 AM")
