@@ -7,6 +7,7 @@ releases.txt            each assignment's current ID, which is the seed and a ch
 """
 
 import hashlib
+import json
 import re
 from contextlib import suppress
 from copy import deepcopy
@@ -24,7 +25,7 @@ from nbgrader.utils import is_grade, is_solution, is_task
 from ..errors import InputError
 from ..runner import notebooks
 from ..runner.execute import execute, in_parallel
-from ..runner.results import publish, refuse_other_results
+from ..runner.results import MANIFEST, publish, refuse_other_results, write_together
 from . import datafiles
 
 CURRENT_RELEASES = "releases.txt"
@@ -107,6 +108,7 @@ def release_all(sources: Path, seed: int, out: Path) -> list[str]:
     releases = {path.stem: instructor_copy(path, seed) for path in sorted(sources.glob("*.ipynb"))}
     if not releases:
         raise InputError(f"there is no notebook in {sources}")
+    _accept_resaved_copies(out)
     refuse_other_results(out, CURRENT_RELEASES, [CURRENT_RELEASES])
 
     # Nothing is released unless the solutions earn full marks with this seed's numbers.
@@ -128,6 +130,24 @@ def release_all(sources: Path, seed: int, out: Path) -> list[str]:
         records += _issued_files(out, release)
     publish(out, files, also=records)
     return []
+
+
+def _accept_resaved_copies(out: Path) -> None:
+    """Jupyter saves a notebook that was only opened. With the same cells, it is no edit."""
+    with suppress(FileNotFoundError, ValueError):  # then every changed file counts as an edit
+        manifest = json.loads((out / MANIFEST).read_bytes())
+        for name, by_id in issued(out).items():
+            *_, current = by_id.values()
+            for folder, made in (("source", current.instructor), ("release", current.student)):
+                file = f"{folder}/{name}/{name}.ipynb"
+                path = out / file
+                if file in manifest and path.exists() and _has_cells_of(made, path):
+                    manifest[file] = [hashlib.sha256(path.read_bytes()).hexdigest()]
+        write_together([(out / MANIFEST, json.dumps(manifest, indent=0, sort_keys=True).encode())])
+
+
+def _has_cells_of(notebook: NotebookNode, path: Path) -> bool:
+    return _digest(notebooks.read(path), {}) == _digest(notebook, {})
 
 
 def _copies(release: Release, solved: bytes) -> dict[str, bytes]:

@@ -26,6 +26,15 @@ def test_the_terms_seed_is_kept_and_nothing_is_released_over_an_edit_or_a_failur
     assert "My own" in path.read_text("utf-8")
 
 
+def test_a_copy_that_jupyter_only_saved_again_is_no_edit(tmp_path):
+    make(tmp_path, 1)
+    for folder in ("source", "release"):
+        notebook = read(path := tmp_path / "out" / folder / "sums/sums.ipynb")
+        notebook.metadata.language_info.version = "3.99"
+        nbformat.write(notebook, path)
+    assert make(tmp_path, 2)
+
+
 def test_data_files_travel_with_their_assignment(tmp_path):
     files = {"data/birds.csv": "4", "tool.py": "TWO = 2", "key.txt": "8", "data/other.csv": "0"}
     for name, text in files.items():
