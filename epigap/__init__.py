@@ -25,7 +25,7 @@ from .sets.maxent import max_entropy, max_entropy_distribution
 from .sets.minent import min_entropy
 from .sets.procedure import water_filling
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 _old_pickles.add_stand_ins()
 

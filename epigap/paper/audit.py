@@ -3,10 +3,9 @@
 epigap has two routes to a value, and the audit takes both:
 
 - the definition: the paper's equations as written, which run inside `without_shortcuts()`;
-- the shortcuts, which run by default: a closed form for each model's gap, and quicker code for
-  H* and p*.
+- the shortcuts, which run by default: a closed form for each model's gap.
 
-p̂, H and the intervals have no shortcut, so for them both routes run the same code.
+p̂, H, the intervals and water filling have no shortcut, so for them both routes run the same code.
 """
 
 from collections import Counter
