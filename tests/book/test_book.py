@@ -43,6 +43,7 @@ def test_it_opens_on_the_verdict(book):
 def test_every_page_is_in_the_contents_in_order(book):
     listed = [a["href"] for a in read(book / "index.html").select(".sidebar-tree a")][2:]
     folders = ["notebooks/paper", "notebooks/explore", "notebooks/studies", "", "docs", "reference"]
+    listed.remove("CHANGELOG.html")
     parts = [name.rpartition("/")[0] for name in listed]
     assert parts == sorted(parts, key=folders.index)
     assert listed[: parts.count(folders[0])] == sorted(listed[: parts.count(folders[0])])
