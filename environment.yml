@@ -25,9 +25,8 @@ dependencies:
   - joblib>=1.4
   - filelock>=3.13
   - pyyaml>=6.0.1
-  - pyarrow>=17
-  - msgspec>=0.19
-  - python-calamine>=0.4
+  - openpyxl>=3.1
+  - orjson>=3.10
   # lab
   - jupyterlab>=4.2
   - ipywidgets>=8.1
@@ -51,7 +50,6 @@ dependencies:
   - mpmath
   - mypy
   - nbval
-  - openpyxl
   - packaging
   - pillow
   - pytest

@@ -19,6 +19,7 @@ from .parameters import as_count
 MAX_TOTAL = 2.0**53  # from here on, float64 skips whole numbers
 MOST_CLASSES = 10**15
 MOST_WRITTEN = 2 * 10**7  # numbers, when unlisted classes have to be written out
+K_ATTRIBUTE = "epigap_k"  # among the attrs of a frame from `read_counts`, which pandas hands on
 
 
 @dataclass(frozen=True)
@@ -116,8 +117,14 @@ def as_counts(counts: CountsLike, whole: bool = False, k: int | None = None) -> 
     return listed.written_out(), listed.totals(whole)[..., None]
 
 
+def k_of(counts: object, k: int | None) -> int | None:
+    """The k that was given, or else the one that the counts were read with."""
+    return getattr(counts, "attrs", {}).get(K_ATTRIBUTE) if k is None else k
+
+
 def as_listed(counts: Any, k: int | None = None) -> ListedCounts:
     """Counts of any kind, with K known. Their values are not checked yet, and rarely copied."""
+    k = k_of(counts, k)
     if isinstance(counts, ListedCounts):
         if k is None:
             return counts

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ..data.cells import plain
 from ..errors import InputError
 from .sheet import Row
-from .table import plain
 
 MOODLE_NEEDED = ("Identifier", "Grade", "Maximum Grade")
 MOODLE_HEADINGS = (*MOODLE_NEEDED, "Feedback comments", "Full name", "Group")

@@ -2,11 +2,10 @@
 
 import csv
 import io
-import re
-import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..data.text import separator_of
 from ..errors import InputError
 
 MAX_BYTES = 100_000_000
@@ -25,17 +24,14 @@ class Table:
 
 
 def read_table(path: Path, heading: str = "") -> Table:
-    """The separator is the first one in the header, which is the first line that has `heading`.
-
-    csv.Sniffer would be misled by the commas of comments, titles and decimals.
-    """
+    """The header, which is the first line that has `heading`, shows the separator."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"it is over the limit of {MAX_BYTES:,} bytes")
     content = path.read_bytes()
     try:
         lines = list(io.StringIO(content.decode("utf-8-sig"), newline=""))
         header = next((line for line in lines if heading in line.lower()), "")
-        separator = found[0] if (found := re.search(r"[,;\t|]", header)) else ","
+        separator = separator_of([header])
         rows = list(csv.reader(lines, delimiter=separator, strict=True))
     except (UnicodeError, csv.Error) as error:
         raise InputError(f"it is not CSV in UTF-8 ({error})") from None
@@ -49,8 +45,3 @@ def fit_to_header(rows: list[list[str]], top: int) -> None:
         if any(row[width:]):
             raise InputError(f"row {line} has more cells than the header")
         row += [""] * (width - len(row))
-
-
-def plain(text: str) -> str:
-    """With accents stored one way, so that names that look equal are equal."""
-    return unicodedata.normalize("NFC", text.strip())

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import shlex
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -13,9 +14,8 @@ import numpy as np
 import pandas as pd
 
 from .._input.parameters import as_level
-from ..data import export, gap_table
-from ..data.options import Options
-from ..data.reader import read
+from ..data import export, gap_table, read_counts
+from ..data.doubt import Doubt, Keywords
 from ..data.summary import tuned_gap_table
 from ..data.typed import typed_counts
 from ..errors import InputError
@@ -42,7 +42,12 @@ FILE_OPTIONS: dict[str, dict[str, Any]] = {
         "metavar": "COLUMN",
         "help": "a column that is not a class; may be repeated",
     },
-    "--classes": {"nargs": "+", "metavar": "NAME", "help": "every class; or FIRST:LAST columns"},
+    "--classes": {
+        "nargs": "+",
+        "action": "extend",
+        "metavar": "NAME",
+        "help": "every class; or FIRST:LAST columns",
+    },
     "--classes-in": {"choices": ["rows", "columns"], "help": "which way a table of counts lies"},
     "--exclude": {
         "nargs": "+",
@@ -54,6 +59,10 @@ FILE_OPTIONS: dict[str, dict[str, Any]] = {
     "--header": {"action": argparse.BooleanOptionalAction, "help": "whether row 1 names columns"},
     "--totals": {"choices": ["drop", "keep"], "help": "for a row or column that may be a total"},
     "--exact-labels": {"action": "store_true", "help": "similar labels are different classes"},
+    "--fill-blanks": {
+        "action": "store_true",
+        "help": "a blank count is 0, and a blank label or group repeats the one above",
+    },
     "--skip-rows": {"type": int, "metavar": "N", "help": "ignore the first N rows"},
     "--sheet": {"metavar": "NAME", "help": "which sheet of a workbook"},
     "--encoding": {"metavar": "NAME", "help": "of a text file that is not UTF-8"},
@@ -98,13 +107,33 @@ def _counts(args: argparse.Namespace) -> pd.DataFrame | list[float]:
     not_for_files = ("source", "s", "epsilon", "k", "base", "level", "format", "main")
     options = {name: value for name, value in vars(args).items() if name not in not_for_files}
     if len(args.source) == 1 and _names_a_file(args.source[0]):
-        counts = read(args.source[0], Options(**options, k=args.k, flags=True))
-        print(counts.attrs["notes"], file=sys.stderr)
-        return counts
+        try:
+            return read_counts(args.source[0], k=args.k, **options)
+        except Doubt as doubt:
+            doubt.written = _as_flags
+            raise
     if options:
-        flag = "--" + next(iter(options)).replace("_", "-")
-        raise InputError(f"{flag} is for files, not typed counts")
+        raise InputError(f"{_flag(next(iter(options)))} is for files, not typed counts")
     return typed_counts(" ".join(args.source))
+
+
+def _flag(keyword: str) -> str:
+    return "--" + keyword.replace("_", "-").replace("columns", "column")
+
+
+def _as_flags(keywords: Keywords) -> str:
+    words = []
+    for keyword, value in keywords.items():
+        flag, items = _flag(keyword), value if isinstance(value, list) else [str(value)]
+        if isinstance(value, bool):
+            words.append(flag if value else flag.replace("--", "--no-"))
+        elif any(item.startswith("-") for item in items):
+            words += [f"{flag}={item}" for item in items]
+        elif keyword == "label_columns":  # its flag takes one name at a time
+            words += [word for item in items for word in (flag, item)]
+        else:
+            words += [flag, *items]
+    return shlex.join(words)
 
 
 def _names_a_file(word: str) -> bool:

@@ -1,167 +1,154 @@
-"""Find where a sheet's table begins, and whether its first row names the columns."""
+"""Step 2: where the table starts and ends, and whether its first row names the columns."""
 
-from collections.abc import Sequence
+import re
+from dataclasses import replace
 
 import numpy as np
 
-from ..errors import InputError
-from .names import BIOM, COUNT, ERROR, ID, LABEL, MISSING, is_heading
-from .options import Doubt, listing
-from .order import runs_in_order, steps_by_one
-from .sheet import Sheet, plain
-from .table import SPREADSHEET_ERROR, Table
+from .cells import GROUPED, ID, are_in_order, each, is_heading, is_number, is_word, number
+from .doubt import Doubt
+from .options import Options
+from .table import Table
+
+BIOM = re.compile(r"(?i)#(otu|asv|feature) ?id")
+NOTE = re.compile(r"[#*(].* .*|.*: .*|(\S+ ){4}.*")  # reads as a remark, and not as a label
 
 
-def find_table(sheet: Sheet, header: bool | None, named: Sequence[str]) -> Table:
-    """`named` are the columns that the user has named, which shows where the header is."""
-    start = None if header is False else _row_holding(named, sheet)
-    if start is not None:
-        header = True
-    else:
-        start = 0 if sheet.form == "npy" else _first_row_after_titles(sheet)
-    notes = [f"skipped the title in row {line}" for line in sheet.lines[:start]]
-    sheet = sheet.rows(slice(start, None)).trimmed()
-    if not (_has_header(sheet) if header is None else header):
-        numbers = [str(j + 1) for j in range(sheet.codes.shape[1])]
-        return Table(sheet, numbers, False, [*notes, "no header"])
+def find_table(table: Table, options: Options) -> Table:
+    """The cells without any title, note below, or empty column, and with the header set apart."""
+    is_bare = table.form in ("npy", "uniq")
+    named = None if options.header is False else _row_with_named_columns(table, options)
+    start = named if named is not None else 0 if is_bare else _first_row(table)
+    end = max(_end(table), start + 1)
+    table.notes += [f"skipped the title in row {line}" for line in table.lines[:start]]
+    table.notes += [f"skipped the note in row {line}" for line in table.lines[end:]]
+    table = table.rows(slice(start, end))
+    is_used = np.asarray((table.cells != "").any(0))
+    if not is_used.all():
+        widths = np.r_[0, is_used.cumsum()][table.widths]
+        table = replace(table, cells=table.cells[:, is_used], widths=widths)
 
-    names, body = sheet.row(0), sheet.rows(slice(1, None))
-    if not len(body.codes):
-        raise InputError(f"there is nothing below the header in row {sheet.lines[0]}")
-    is_one_short = names[0] and not names[-1] and body.codes[:, -1].all()
-    if is_one_short and _has_r_row_names(body, names, named):
-        names = ["", *names[:-1]]
-    return Table(body, names, True, [*notes, f"header in row {sheet.lines[0]}"])
+    has_header = options.header
+    if has_header is None:
+        has_header = named is not None or (not is_bare and _has_header(table, options))
+    if not has_header:
+        _refuse_split_numbers(table)
+        table.notes.append("no header")
+        return table
+    if len(table.cells) == 1:
+        raise Doubt(f"there is nothing below the header in row {table.lines[0]}")
+    table.notes.append(f"header in row {table.lines[0]}")
+    body = replace(table.rows(slice(1, None)), header=list(table.cells[0]))
+    return _fitted_to_header(body, table.widths[0])
 
 
-def _row_holding(named: Sequence[str], sheet: Sheet) -> int | None:
-    """The first row near the top that holds all these names."""
-    wanted = {plain(name).casefold() for name in named if not str(name).isdecimal()}
-    if wanted:
-        for i in range(min(50, len(sheet.codes))):
-            if wanted <= {cell.casefold() for cell in sheet.row(i)}:
-                return i
+def _row_with_named_columns(table: Table, options: Options) -> int | None:
+    names = [*options.roles, *options.label_columns]
+    names = names or [end for name in options.classes or () for end in name.split(":")]
+    wanted = {name.casefold() for name in names if not name.isdecimal()}
+    for i, row in enumerate(table.preview[:50]):
+        if wanted and wanted <= {cell.casefold() for cell in row}:
+            return i
     return None
 
 
-def _first_row_after_titles(sheet: Sheet) -> int:
+def _first_row(table: Table) -> int:
     """Titles are the rows above the table that are too short to be part of it."""
-    is_filled, has_number = sheet.codes[:200] > 0, np.any(sheet.numeric(slice(200)), axis=1)
-    cells = is_filled.sum(1)
-    width = int(np.sort(cells)[len(cells) * 3 // 4])
-    if width == 1:  # of the texts above the first number, the last is the header
-        return max(0, int(has_number.argmax()) - 1)
-
-    # A header may leave its first cell empty or, from R, lack it.
-    may_lack_one = ~is_filled[:, 0] | ((width > 2) & ~has_number)
-    is_full = (cells >= width) | ((cells == width - 1) & may_lack_one)
-
-    def is_long_title(i: int) -> bool:
-        """A row of words above a longer row of words."""
-        return i + 1 < len(cells) and cells[i] < cells[i + 1] and not has_number[i : i + 2].any()
-
-    start = int(is_full.argmax())
-    while is_long_title(start):
+    top = table.preview[:200]
+    reach = table.width - (top != "")[:, ::-1].argmax(1)  # up to the last filled cell
+    width = np.sort(reach)[len(top) * 3 // 4]
+    has_number = np.asarray(each(is_number, top).any(1))
+    start = int((reach >= width).argmax())
+    if has_number[start]:  # short rows above it may be data, or R's header
+        start = int(has_number.argmax())
+        return start - 1 if start and reach[start - 1] >= max(2, width - 1) else start
+    is_one_column = width == 1 and has_number.mean() > 0.5
+    while start + 1 < len(top) and not has_number[start + 1]:
+        if reach[start] >= reach[start + 1] and not is_one_column:
+            break
         start += 1
-    if not has_number[start] or not is_filled[start, 0]:
-        return start
-    # With no plain header below them, short rows that hold numbers may be data with cells missing.
-    return int((is_full | has_number).argmax())
+    return start
 
 
-def _has_header(sheet: Sheet) -> bool:
-    """Whether the first row names the columns. If it might go either way, ask."""
-    first = sheet.row(0)
-    for j, text in enumerate(first):
-        if text.startswith("#") and ERROR.fullmatch(text):
-            raise InputError(f"row {sheet.lines[0]}, column {j + 1}: {text} {SPREADSHEET_ERROR}")
-    if sheet.form == "npy":
+def _end(table: Table) -> int:
+    """A note under the table fills one cell, and is set apart by its words or an empty row."""
+    end = len(table.cells)
+    if (table.preview[: end // 2 + 1] != "").sum(1).max() == 1:
+        return end  # in one column, it could be an observation
+    while end > 1:
+        text, *others = (cell for cell in table.cells[end - 1] if cell)
+        is_apart = " " in text and table.lines[end - 1] > table.lines[end - 2] + 1
+        if others or not is_word(text) or not (is_apart or NOTE.fullmatch(text)):
+            break
+        end -= 1
+    return end
+
+
+def _has_header(table: Table, options: Options) -> bool:
+    first, below = table.preview[0], table.preview[1:]
+    has_number = each(is_number, first)
+    is_numeric = each(is_number, below).any(0) & ~each(is_word, below).any(0)
+    headings = np.count_nonzero(each(is_word, first) & is_numeric)
+    has_heading = any(map(is_heading, first[:9]))
+    if not has_number.any():
+        if headings or has_heading or not options.is_raw:
+            return True
+        raise _header_or("an observation", table)
+    if not len(below):
         return False
-    if not sheet.numeric(0).any() or BIOM.fullmatch(first[0]):
+
+    # pandas leaves the corner above its index empty, and calls a nameless column 0.
+    ends_in_0 = first[-1] == "0" and has_number.sum() == 1 and table.width > 1
+    is_from_pandas = (not first[0] and _is_index(table)) or (ends_in_0 and has_heading)
+    if is_from_pandas or BIOM.fullmatch(first[0]) or headings > has_number.sum():
         return True
-    if len(sheet.codes) == 1:
-        return False
-    if _is_from_pandas(sheet) or _has_more_headings_than_numbers(sheet):
-        return True
-    if reason := _why_it_may_be_a_header(sheet):
-        cause = f"row {sheet.lines[0]} could be a header or counts ({reason})"
-        raise Doubt(cause, {"header": True}, {"header": False})
+    x = each(number, table.preview[:, has_number], float)
+    are_years = (abs(x[0] - 2000) < 100).all() and not (x[1:] > 999).any()
+    may_be_names = are_years or ends_in_0 or are_in_order(x[0], beside=x[1:])
+    if headings or has_heading or not first[0] or may_be_names:
+        raise _header_or("counts", table)
     return False
 
 
-def _is_from_pandas(sheet: Sheet) -> bool:
-    """pandas leaves the corner above its index empty, and calls a nameless column 0."""
-    if sheet.row(0)[0]:
-        return _ends_in_a_lone_0(sheet) and _has_a_known_heading(sheet)
-    index = sheet.numbers[sheet.codes[1:, 0]]
-    return bool(np.isnan(index).all() or (index[0] in (0, 1) and (np.diff(index) == 1).all()))
+def _header_or(other: str, table: Table) -> Doubt:
+    ways = {"If it names the columns": {"header": True}, "If not": {"header": False}}
+    return Doubt(f"row {table.lines[0]} could be a header or {other}", ways)
 
 
-def _ends_in_a_lone_0(sheet: Sheet) -> bool:
-    *words, last = sheet.row(0)
-    return last == "0" and len(words) > 0 and all(words) and sheet.numeric(0).sum() == 1
+def _is_index(table: Table) -> bool:
+    """Whether the first column, below the first row, has words or numbers the rows."""
+    values = each(number, table.preview[1:, 0], float)
+    return bool(np.isnan(values).all() or (values[0] in (0, 1) and (np.diff(values) == 1).all()))
 
 
-def _has_a_known_heading(sheet: Sheet) -> bool:
-    texts, is_number = sheet.row(0)[:9], sheet.numeric(0)[:9]
-    return any(
-        is_heading(text) for text, number in zip(texts, is_number, strict=True) if not number
-    )
+def _fitted_to_header(body: Table, header_width: int) -> Table:
+    """R gives its row names no heading. Otherwise, no row may run past the header."""
+    assert body.header
+    if body.header[0] and not body.header[-1] and (body.cells[:, -1] != "").all():
+        _refuse_split_numbers(body)
+        first, names = body.header[0], body.preview[:, 0]
+        is_numbered = body.form == "\t" and names[0] == "1" and not ID.fullmatch(first)
+        may_lack_heading = body.form == " " or is_numbered or not is_heading(first)
+        if may_lack_heading and len(set(names)) == len(names):
+            return replace(body, header=["", *body.header[:-1]], is_from_r=True)
+    is_long = (body.cells[:, header_width:] != "").any(1)
+    if is_long.any() and body.form != "xlsx":
+        raise Doubt(
+            f"row {body.lines[is_long.argmax()]} has more cells than the header: give each column "
+            "a heading, put labels in quotes, and write counts with no thousands separator"
+        )
+    return body
 
 
-def _columns_with_text_above_numbers(sheet: Sheet) -> list[int]:
-    is_number = sheet.numeric(slice(1000))
-    return np.flatnonzero(~is_number[0] & is_number[1:].all(0)).tolist()
-
-
-def _has_more_headings_than_numbers(sheet: Sheet) -> bool:
-    """As in a header of words, one of which is 1984."""
-    headings = np.count_nonzero(sheet.codes[0, _columns_with_text_above_numbers(sheet)])
-    return bool(headings > sheet.numeric(0).sum())
-
-
-def _why_it_may_be_a_header(sheet: Sheet) -> str | None:
-    """For a first row that holds numbers, and is not plainly a header."""
-    first = sheet.row(0)
-    if columns := _columns_with_text_above_numbers(sheet):
-        j = columns[0]
-        if first[j] and MISSING.fullmatch(first[j]):
-            return None  # a count is missing, which is reported with its place
-        return f"column {j + 1} has {first[j][:40]!r} above numbers"
-    return f"{listing(first)} could name the columns" if _numbers_may_be_names(sheet) else None
-
-
-def _numbers_may_be_names(sheet: Sheet) -> bool:
-    """Whether the first row's numbers run in order, are years, or stand beside a heading."""
-    is_number = sheet.numeric(0)
-    top = sheet.numbers[sheet.codes[:9]]
-    values, has_label = top[0, is_number], not is_number[0]
-    if steps_by_one(values):
-        return True
-    if (has_label or len(values) > 3) and runs_in_order(values, beside=top[1:, is_number]):
-        return True
-    if not has_label or sheet.form == "list":
-        return False
-    are_years = (abs(values - 2000) < 100).all() and not (top[1:] > 999).any()
-    return bool(are_years or _has_a_known_heading(sheet) or _ends_in_a_lone_0(sheet))
-
-
-def _has_r_row_names(body: Sheet, names: list[str], named: Sequence[str]) -> bool:
-    """Whether the header is one cell short because R gives the row names no heading.
-
-    Otherwise it is the last column that lacks its name.
-    """
-    first_column, first_name = body.numbers[body.codes[:, 0]], names[0]
-    if np.isnan(first_column).all():  # the rows are named by words
-        if body.form == " ":
-            return not (LABEL.fullmatch(first_name) and body.numeric(0, 1))
-        is_count_list = len(names) == 3 and len(names[1]) > 1 and COUNT.fullmatch(names[1])
-        return len(names) > 2 and not LABEL.fullmatch(first_name) and not is_count_list
-
-    is_like_r = body.form in (" ", "\t") and not ID.fullmatch(first_name)
-    if (first_column == np.arange(len(first_column)) + 1).all():  # R's own numbering
-        return is_like_r or not is_heading(first_name)
-    if len(np.unique(first_column)) < len(first_column):  # R's row names never recur
-        return False
-    user_says_so = "1" in named
-    return user_says_so or body.form == " " or (is_like_r and not body.numeric(0, -1))
+def _refuse_split_numbers(table: Table) -> None:
+    """Unless a header names every column, `oak 2,500` or `oak 2 500` may be a label and a count."""
+    if table.form not in (",", " ") or not 1 < table.width <= 4:
+        return
+    before = "[ ,]" if table.header else " "
+    entry = rf"[^\d,][^,]*{before}{GROUPED.pattern}|{GROUPED.pattern} [^\d,][^,]*"
+    longest = [table.form.join(row) for row in table.preview if row[-1]]
+    if longest and all(re.fullmatch(entry, text) for text in longest):
+        raise Doubt(
+            f"{longest[0][:60]!r} may have a thousands separator: write counts as digits only, "
+            "or give each column a heading"
+        )

@@ -1,28 +1,15 @@
-"""What a user can say about a file, and the doubts that ask them to."""
+"""What a user can say about a file. docs/your-data.md describes each option."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from .._input.parameters import as_count
 from ..errors import InputError
-
-Keywords = dict[str, Any]
-
-
-class Doubt(InputError):
-    """The file could mean two things. Each of the `fixes` is tried before it is offered."""
-
-    def __init__(self, cause: str, *fixes: Keywords) -> None:
-        super().__init__(cause)
-        self.fixes = fixes
+from .cells import plain
 
 
-@dataclass(frozen=True)
+@dataclass
 class Options:
-    """The keywords of `read_counts`, and whether messages should write them as flags."""
-
     class_column: str | None = None
     group_column: str | None = None
     count_column: str | None = None
@@ -35,65 +22,33 @@ class Options:
     header: bool | None = None
     totals: str | None = None
     exact_labels: bool = False
+    fill_blanks: bool = False
     skip_rows: int = 0
     sheet: str | None = None
     encoding: str = "utf-8-sig"
-    flags: bool = False
 
     def __post_init__(self) -> None:
+        for option in ("label_columns", "classes", "exclude", "unobserved"):
+            if (given := getattr(self, option)) is not None:
+                names = [given] if isinstance(given, str) else given
+                setattr(self, option, [plain(name) for name in names])
+        self.skip_rows = as_count(self.skip_rows, "the number of rows to skip", least=0)
+        if self.k is not None:
+            self.k = as_count(self.k, "k", least=2)
         if self.totals not in (None, "drop", "keep"):
             raise InputError(f"totals must be 'drop' or 'keep', not {self.totals!r}")
         if self.classes_in not in (None, "rows", "columns"):
             raise InputError(f"classes_in must be 'rows' or 'columns', not {self.classes_in!r}")
-        if self.k is not None:
-            as_count(self.k, self.name("k").rstrip("="), least=2)
-        if self.skip_rows < 0:
-            raise InputError(f"{self.name('skip_rows')} must not be negative")
         if self.classes_in and (self.roles or (self.classes and self.classes_in == "rows")):
-            raise InputError(f"{self.name('classes_in')} is not for classes named another way")
+            raise InputError("say where the classes are in one way only")
 
     @property
     def roles(self) -> list[str]:
         """The columns named as the class, the group and the count."""
         named = (self.class_column, self.group_column, self.count_column)
-        return [name for name in named if name is not None]
+        return [plain(name) for name in named if name is not None]
 
     @property
-    def named_columns(self) -> Sequence[str]:
-        """The names that must be in the header. Classes are, unless a column holds them."""
-        if self.classes and not self.roles:
-            return self.classes
-        return [*self.roles, *self.label_columns]
-
-    def name(self, keyword: str) -> str:
-        flag = "--" + keyword.replace("_", "-").replace("columns", "column")
-        return flag if self.flags else f"{keyword}="
-
-    def written(self, keywords: Keywords) -> str:
-        """As the user would type them."""
-        if not self.flags:
-            return ", ".join(f"{keyword}={value!r}" for keyword, value in keywords.items())
-        words = (word for keyword, value in keywords.items() for word in self._flag(keyword, value))
-        return shlex.join(words)
-
-    def _flag(self, keyword: str, value: object) -> list[str]:
-        flag = self.name(keyword)
-        if isinstance(value, bool):
-            return [flag if value else flag.replace("--", "--no-")]
-        items = list(map(str, value)) if isinstance(value, list) else [str(value)]
-        any_like_a_flag = any(item.startswith("-") for item in items)
-        if keyword in ("classes", "exclude") and not any_like_a_flag:  # these take a list
-            return [flag, *items]
-        if any_like_a_flag:
-            return [f"{flag}={item}" for item in items]
-        return [word for item in items for word in (flag, item)]
-
-
-def limit(size: int, most: int, unit: str) -> None:
-    if size > most:
-        raise InputError(f"it is over the limit of {most:,} {unit}: split it")
-
-
-def listing(names: Sequence[object], most: int = 12) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(repr(str(name)[:40]) for name in names[:most]) + more
+    def is_raw(self) -> bool:
+        """Whether each row is one observation."""
+        return self.class_column is not None and self.count_column is None

@@ -1,23 +1,24 @@
-"""One reader for the command line, Python and the notebooks.
-
-count_file.py has the steps from bytes to counts. A step that is unsure raises a Doubt, and then
-suggestions.py tries the options that might settle it. The reader never picks one itself.
-"""
+"""One reader for the command, Python and the notebooks. Where it is unsure, it stops."""
 
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from ..errors import InputError
-from .count_file import CountFile
-from .options import Doubt, Options
-from .sheet import plain
-from .source import contents
-from .suggestions import error_for
+from .._input.counts import K_ATTRIBUTE
+from .checks import check_layout
+from .counts import counts_of
+from .doubt import Doubt
+from .formats import contents, rows_of
+from .header import find_table
+from .layout import Layout, find_layout
+from .options import Options
+from .table import Table
+
+MOST_NAMED = 12  # classes, in the note
 
 
 def read_counts(
@@ -35,6 +36,7 @@ def read_counts(
     header: bool | None = None,
     totals: str | None = None,
     exact_labels: bool = False,
+    fill_blanks: bool = False,
     skip_rows: int = 0,
     sheet: str | None = None,
     encoding: str = "utf-8-sig",
@@ -43,50 +45,68 @@ def read_counts(
     """Counts from a text, xlsx or npy file: a row for each sample and a column for each class.
 
     Unless `quiet`, how the file was read goes to standard error; it is also in the result's
-    `attrs["notes"]`. Where the file is ambiguous, a ValueError lists the keywords that read it.
-    `k` is the total number of classes: it adds no columns, so give it to `gap_table` as well.
-    `exclude` leaves out columns, rows or labels by name, with * as a wildcard.
+    `attrs["notes"]`. Where the file is unclear, an InputError lists the keywords that settle it.
+    `k` adds no columns: the frame carries it to whichever of epigap's functions it is given to.
     docs/your-data.md describes the rest.
     """
-    keywords = {name: value for name, value in locals().items() if name not in ("path", "quiet")}
-    counts = read(path, Options(**keywords))
+    options = Options(**{name: x for name, x in locals().items() if name not in ("path", "quiet")})
+    path = Path(path).expanduser()
+    name = "standard input" if str(path) == "-" else path.name
+    table = None
+    try:
+        table = Table.of(*rows_of(contents(path), options), options.skip_rows)
+        table = find_table(table, options)
+        layout = find_layout(table, options)
+        check_layout(layout, options)
+        counts = counts_of(layout, options)
+    except Doubt as doubt:
+        doubt.cause = f"{name}: {doubt.cause}"
+        doubt.first_rows = table.first_rows() if table else ""
+        for way in doubt.ways.values():  # a new list takes the place of the one that was given
+            for option in way.keys() & {"exclude", "label_columns"}:
+                way[option] = [*getattr(options, option), *way[option]]
+        raise doubt.with_traceback(None) from None
+
+    counts.attrs["notes"] = f"{name}: {_note(layout, counts, options)}"
+    if options.k is not None:
+        counts.attrs[K_ATTRIBUTE] = options.k
     if not quiet:
         print(counts.attrs["notes"], file=sys.stderr)
     return counts
 
 
-def read(path: str | os.PathLike[str], options: Options) -> pd.DataFrame:
-    path = Path(path).expanduser()
-    name = "standard input" if str(path) == "-" else path.name
-    options = _with_plain_names(options)
-    try:
-        file = CountFile(name, contents(path))
-        found, notes = file.read(options)
-    except Doubt as doubt:
-        # Its traceback would keep this reading's tables in memory while others are tried.
-        raise error_for(doubt.with_traceback(None), file, options) from None
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-    del file  # a large one would otherwise stay in memory beside the frame
-    notes.append(found.description(options.k, most_classes=12))
-    samples, classes = pd.Index(found.samples.to_pandas()), pd.Index(found.classes.to_pandas())
-    counts = pd.DataFrame(found.n, samples, classes, copy=False)
-    counts.attrs["notes"] = f"{name}: {'; '.join(notes)}"
-    return counts
+def _note(layout: Layout, counts: pd.DataFrame, options: Options) -> str:
+    """How the file was read, and its largest classes. A wrong reading shows in those."""
+    table, (samples, listed) = layout.table, counts.shape
+    totals, K = counts.to_numpy().sum(0, dtype=float), options.k or listed
+    N, largest = totals.sum(), np.argsort(-totals, kind="stable")[:MOST_NAMED]
+    shares = [f"{counts.columns[j][:40]!r} {_percent(totals[j] / N)}" for j in largest]
+    if listed > MOST_NAMED:
+        shares.append(f"{listed - MOST_NAMED:,} more")
+    if listed < K:
+        shares.append(f"{K - listed:,} unlisted")
+
+    parts = list(table.notes)
+    if layout.labels:
+        kind = "labels" if layout.classes_in == "columns" else "classes"
+        parts.append(f"{kind} from {', '.join(map(table.title, layout.labels))}")
+    if options.fill_blanks:
+        parts.append("blanks filled")
+    parts += ["1 sample" if samples == 1 else f"{samples:,} samples", f"K = {K} classes"]
+    parts.append(f"N = {N:,.0f}: {', '.join(shares)}")
+    if not layout.counts:
+        parts.append(f"each of {len(table.cells):,} rows is one observation")
+    elif layout.classes_in == "columns":
+        parts.append("a sample in each row")
+    elif len(layout.counts) == 1:
+        parts.append(f"counts from {table.title(layout.counts[0])}")
+    else:
+        parts.append("a class in each row")
+    return "; ".join(parts)
 
 
-def _with_plain_names(options: Options) -> Options:
-    """Names are compared as a cell's text is. One name may be given without a list around it."""
-
-    def names(given: Sequence[str] | None) -> list[str]:
-        if given is None:
-            return []
-        return [plain(name) for name in ([given] if isinstance(given, str) else given)]
-
-    return replace(
-        options,
-        label_columns=names(options.label_columns),
-        classes=None if options.classes is None else names(options.classes),
-        exclude=names(options.exclude),
-        unobserved=names(options.unobserved),
-    )
+def _percent(share: float) -> str:
+    """Only none of the observations is 0%, and only all of them 100%."""
+    if 0 < share < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"

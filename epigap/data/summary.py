@@ -14,9 +14,9 @@ from .._types import Array, Indices
 from ..confidence import entropy_interval
 from ..counts import entropy
 from ..errors import InputError
-from ..gap import entropy_gap, normalized_gap, room, share_of_room
+from ..gap import entropy_gap, normalized_gap
 from ..leave_one_out import choose_s
-from ..models import IDM, Model, has_closed_form, paper_models
+from ..models import IDM, Model, paper_models
 
 MOST_SHOWN = 12  # counts, in a label that is made of them
 
@@ -109,17 +109,12 @@ def tuned_gap_table(
 
 def _gaps_and_shares(listed: ListedCounts, models: Mapping[str, Model]) -> tuple[Array, Array]:
     """The gaps and the normalised gaps, sample by sample and then model by model."""
-    rooms = room(listed)
-    gaps, shares = [], []
+    gaps, shares, samples = [], [], listed.values.shape[0]
     for name, model in models.items():
-        gap = np.asarray(entropy_gap(listed, model))
-        if gap.size != rooms.size:
-            raise InputError(f"the model {name!r} gives {gap.size} gaps for {rooms.size} samples")
-        gaps.append(gap.ravel())
-        if has_closed_form(model):  # only that has enough digits to be divided as it stands
-            shares.append(np.ravel(share_of_room(gap, rooms)))
-        else:
-            shares.append(np.ravel(normalized_gap(listed, model)))
+        gaps.append(np.ravel(entropy_gap(listed, model)))
+        if len(gaps[-1]) != samples:
+            raise InputError(f"the model {name!r} gives {len(gaps[-1])} gaps for {samples} samples")
+        shares.append(np.ravel(normalized_gap(listed, model)))
     return np.stack(gaps, -1).ravel(), np.stack(shares, -1).ravel()
 
 
@@ -134,7 +129,7 @@ def _is_ragged(counts: object) -> TypeGuard[Sequence[CountsLike]]:
 
 def _own_labels(counts: object, listed: ListedCounts) -> Collection[object]:
     if isinstance(counts, pd.DataFrame):
-        return counts.index
+        return counts.index.tolist()
     if listed.is_sparse:
         return range(listed.values.shape[0])
     return [label_of(row) for row in listed.values]
@@ -146,7 +141,5 @@ def _check_labels(labels: Sized, samples: int) -> None:
 
 
 def _repeated(names: Iterable[object], index: Indices) -> pd.Series:
-    """Text is converted before it is repeated, which is several times quicker."""
-    is_text = isinstance(getattr(names, "dtype", None), pd.StringDtype)
-    once = pd.Series(names if is_text else np.fromiter(names, dtype=object))
+    once = pd.Series(np.fromiter(names, dtype=object))
     return pd.Series(once.array.take(index), dtype=once.dtype)

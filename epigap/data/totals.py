@@ -1,72 +1,68 @@
-"""A row or column of totals, which would otherwise count as a sample or a class."""
+"""Rows or columns that repeat other counts: a total, a subtotal, or a rank above others."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
-from .._types import Mask
-from .names import COUNT, TOTAL
-from .options import Doubt, Keywords, Options
-from .sheet import matches
+from .doubt import Doubt, Keywords, listing
+from .options import Options
 
-LEFT_OUT = "left out the totals in"
-
-
-def are_not_totals(
-    n: NDArray[np.int64], names: pa.Array, kind: str, options: Options, notes: list[str]
-) -> Mask:
-    """Which columns of n to keep. One is left out only if it is the sum of the others.
-
-    `kind` is what they are called in a message: row, column, class or group.
-    """
-
-    def title(j: int) -> str:
-        return f"{kind} {str(names[j]).removeprefix('row ')!r}"
-
-    keep = np.ones(n.shape[1], bool)
-    if options.totals == "keep" or n.shape[1] == 1:
-        return keep
-    is_sum = _are_the_sum_of_the_others(n)
-    named = np.flatnonzero(matches(TOTAL, names)).tolist()
-    for j in named:
-        if not is_sum[j] and not _is_a_counted_word(n, j, str(names[j])):
-            cause = f"{title(j)} is named like a total but is not the sum of the others"
-            fixes: list[Keywords] = [{"totals": "keep"}]
-            if options.exclude:  # it may still count what was excluded
-                fixes.insert(0, {"exclude": [*options.exclude, str(names[j])]})
-            raise Doubt(f"{cause}: correct or remove it", *fixes)
-
-    totals = [j for j in named if is_sum[j]]
-    if not totals and (totals := _unnamed_totals(n, names, is_sum)) and options.totals != "drop":
-        cause = f"{title(totals[-1])} is the sum of the others, so it may be a total"
-        raise Doubt(cause, {"totals": "drop"}, {"totals": "keep"})
-    if totals:
-        keep[totals[-1]] = False
-        notes.append(f"{LEFT_OUT} {title(totals[-1])}")
-    return keep
+TOTAL = re.compile(r"(.*[ _.(-])?(sub|row|col)?(total|sum)s?([ _.:)-].*)?")
+MANY = 60
+LAST_RANK = re.compile(r"[|;>][^|;>]+$")  # `Alpha|One` is a rank below `Alpha`
 
 
-def _are_the_sum_of_the_others(n: NDArray[np.int64]) -> Mask:
-    """Such a column is half of every row's sum."""
-    half, remainder = np.divmod(n.sum(1), 2)
-    return np.all(n == np.where(remainder, -1, half)[:, None], axis=0)
+def is_total(name: str) -> bool:
+    name = name.lower()
+    if "total" in name or "sum" in name:
+        return name == "summe" or bool(TOTAL.fullmatch(name))
+    return name in ("all", "overall", "margin", "gesamt")
 
 
-def _is_a_counted_word(n: NDArray[np.int64], j: int, name: str) -> bool:
-    """`all` or `sum` may be a word in a text. A total comes last, or is no less than its parts."""
-    is_plain_word = re.fullmatch("[a-z]+", name) and not name.startswith("sub")
-    is_last = j == n.shape[1] - 1
-    return bool(is_plain_word and not is_last and (n[:, j] < n.max(1)).mean() > 0.5)
-
-
-def _unnamed_totals(n: NDArray[np.int64], names: pa.Array, is_sum: Mask) -> list[int]:
-    rows, columns = n.shape
-    if columns < 3 or not is_sum.any() or not n.any():
+def totals_among(n: NDArray[np.int64], names: Sequence[str], options: Options) -> list[int]:
+    """The rows of n to leave out. Unless one is named as the total and adds up, the user says."""
+    if options.totals == "keep" or len(n) == 1:
         return []
-    sums = np.flatnonzero(is_sum).tolist()
-    if rows > 1:
-        return sums
-    # In one row it may be chance, unless it comes last or is named as a count.
-    return [j for j in sums if j == columns - 1 or COUNT.fullmatch(str(names[j]))]
+    named = [i for i, name in enumerate(names) if is_total(name)]
+    last, whole = len(names) - 1, n.sum(0, dtype=float)
+    for i in named:
+        if (i == last or "total" in names[i].lower()) and (2 * n[i] == whole).all():
+            return [i]
+
+    if n.shape[1] == 1 or len(n) > MANY:  # among counts of words, `total` is just another word
+        named = [i for i in named if i == last or not (names[i].isalpha() and names[i].islower())]
+    found = sorted({*named, *_with_ranks_below(names)})
+    rest = np.delete(np.arange(len(n)), found)
+    for order in (rest, rest[::-1]):  # a sum may stand above its parts, or below them
+        if sums := _sums_of_next(n[order]):
+            found = sorted([*found, *order[sums].tolist()])
+            break
+    if found and options.totals is None:
+        ways: dict[str, Keywords] = {
+            "To leave that out": {"totals": "drop"},
+            "If these are counts of their own": {"totals": "keep"},
+        }
+        cause = "may repeat other counts, as a total, a subtotal or a rank above others does"
+        raise Doubt(f"{listing([names[i] for i in found])} {cause}", ways)
+    return found
+
+
+def _with_ranks_below(names: Sequence[str]) -> list[int]:
+    above = {name[: mark.start()].rstrip() for name in names if (mark := LAST_RANK.search(name))}
+    return [i for i, name in enumerate(names) if name in above] if above else []
+
+
+def _sums_of_next(n: NDArray[np.int64]) -> list[int]:
+    """If the rows fall into blocks that each start with the sum of the rest, those first rows."""
+    used = np.flatnonzero(n.any(1))
+    sizes = n.sum(1, dtype=float)[used]
+    ends = np.searchsorted(sizes.cumsum(), sizes.cumsum() + sizes)  # of a block that starts there
+    heads, i = [], 0
+    while i < len(used):
+        if (n[used[i]] != n[used[i + 1 : ends[i] + 1]].sum(0)).any():
+            return []
+        heads.append(int(used[i]))
+        i = ends[i] + 1
+    return heads if len(used) > 2.5 * len(heads) else []  # equal neighbours prove little

@@ -5,10 +5,10 @@ import os
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 
-from ..data.options import Keywords
-from ..data.suggestions import UnclearFile, offer
-from ..errors import InputError
+from ..data.doubt import Doubt, Keywords
+from ..data.options import Options
 from .show import OUTPUT_VARIABLE
 
 
@@ -26,7 +26,11 @@ def offering_options(read_options: Keywords) -> Iterator[None]:
             return f"-p read_options {shlex.quote(json.dumps(value, ensure_ascii=False))}"
         return f"read_options = {value!r}"
 
+    known = [field.name for field in fields(Options)]
+    if unknown := [key for key in read_options if key not in known]:
+        raise Doubt(f"read_options has no key {unknown[0]!r}. Its keys are {', '.join(known)}")
     try:
         yield
-    except UnclearFile as error:
-        raise InputError(offer(error.cause, error.suggestions, pasteable)) from None
+    except Doubt as doubt:
+        doubt.written = pasteable
+        raise

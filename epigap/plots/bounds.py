@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._input.counts import CountsLike, as_counts
+from .._input.counts import CountsLike, as_counts, k_of
 from .._model_checks import as_models
 from .._types import Array
 from ..counts import empirical
@@ -30,6 +30,7 @@ def intervals(
 
     With k, one last place stands for each of the classes that are not listed.
     """
+    k = k_of(counts, k)
     n = one_vector(counts, k)
     models = as_models(models)
     classes = class_names(counts, classes)

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogFormatter
 from numpy.typing import ArrayLike
 
-from .._input.counts import MOST_CLASSES, CountsLike, as_listed
+from .._input.counts import MOST_CLASSES, CountsLike, as_listed, k_of
 from .._model_checks import as_models
 from .._types import Array, Numbers
 from ..counts import empirical
@@ -141,6 +141,7 @@ def _gap_vs_parameter(
     k: int | None,
     ax: Axes | None,
 ) -> Axes:
+    k = k_of(counts, k)
     n = one_vector(counts, k)
     index = pd.Index(values, name=name)
     gaps = {family.name: [entropy_gap(n, family(x), k=k) for x in index]}

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.transforms import Transform
 
-from .._input.counts import CountsLike, as_counts
+from .._input.counts import CountsLike, as_counts, k_of
 from .._input.labels import check_same_labels
 from .._model_checks import as_models
 from .._types import Array
@@ -46,6 +46,7 @@ def credal_sets(
     sets = _given_sets(counts, models)
     p_hat = None
     if sets is None:
+        k = k_of(counts, k)
         listed = one_vector(cast(CountsLike, counts), k)
         n, _ = as_counts(listed, k=k)
         sets = {name: model(n) for name, model in as_models(models).items()}

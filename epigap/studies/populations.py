@@ -14,7 +14,7 @@ from .._input.parameters import as_count
 from .._types import Array, Indices
 from ..counts import empirical
 from ..data import read_counts
-from ..data.count_file import MAX_CLASSES
+from ..data.counts import MAX_CLASSES
 from ..errors import InputError, require
 from .datasets import keel_table
 

@@ -1,16 +1,9 @@
-"""One small table, and the options that an error offers."""
-
-import re
+"""One small table, in several layouts."""
 
 BOTH = [[12, 7, 0, 1], [3, 8, 2, 0]]
 TREES = ["elm", "oak", "ash", "yew"]
-TABLE = "pond,elm,oak,ash,yew\nnorth,12,7,0,1\nsouth,3,8,2,0\n"
-OFFER = re.compile(r"^  (.*)  \(([\d,]+) samples?; K = (\d+) classes", re.MULTILINE)
-
-
-def offers(message):
-    return [(way, int(samples), int(K)) for way, samples, K in OFFER.findall(str(message))]
-
-
-def keywords(way):
-    return eval(f"dict({way})")  # as a user would paste them
+HEAD, ROWS = "pond,elm,oak,ash,yew\n", "north,12,7,0,1\nsouth,3,8,2,0\n"
+TABLE, BARE = HEAD + ROWS, "12,7,0,1\n3,8,2,0\n"
+LIST = "elm,12\noak,7\nash,0\nyew,1\n"
+LONG = "N,elm,12\nN,oak,7\nN,ash,0\nN,yew,1\nS,elm,3\nS,oak,8\nS,ash,2\n"
+VOTES = ["tea"] * 12 + ["milk"] * 7 + ["soup"]

@@ -3,13 +3,14 @@
 import shlex
 
 import pytest
+from nbformat import v4
 
 from epigap import InputError
 from epigap.data import read_counts
 from epigap.notebook import offering_options
 from epigap.notebook.show import OUTPUT_VARIABLE
+from epigap.runner.execute import execute
 from epigap.runner.values import read_value
-from tests.data.tables import offers
 
 GIVEN = {"exclude": ["owl"], "header": True}
 FILE = "site,it's_year,cat,dog,owl\nN,2020,4,1,7\nS,2021,3,9,7\n"
@@ -25,7 +26,7 @@ def error_from(path):
 def test_the_first_offer_is_a_whole_value_that_reads_the_file(in_a_command, tmp_path, monkeypatch):
     (path := tmp_path / "pets.csv").write_text(FILE)
     monkeypatch.setenv(OUTPUT_VARIABLE, str(tmp_path) if in_a_command else "")
-    text, pasted = offers(error_from(path))[0][0], {}
+    text, pasted = error_from(path).splitlines()[-2].split(":  ")[1], {}
     if in_a_command:
         flag, name, value = shlex.split(text)
         assert flag == "-p"
@@ -37,3 +38,17 @@ def test_the_first_offer_is_a_whole_value_that_reads_the_file(in_a_command, tmp_
 
 def test_an_error_that_no_option_mends_gets_no_hint(tmp_path):
     assert "read_options" not in error_from(tmp_path / "missing.csv")
+
+
+def test_a_wrong_key_gets_the_right_ones():
+    with pytest.raises(InputError, match=r"no key 'label_column'.*label_columns"):
+        offering_options({"label_column": "year"}).__enter__()
+
+
+def test_jupyter_shows_a_stop_without_a_traceback():
+    notebook = v4.new_notebook(
+        cells=[v4.new_code_cell("from epigap.data import read_counts\nread_counts('none.csv')")]
+    )
+    (error,) = execute("stop", notebook, {}).executed().cells[-1].outputs
+    assert error.traceback == [error.evalue]
+    assert error.evalue.startswith("none.csv: there is no such file")

@@ -1,0 +1,40 @@
+"""The reader's one kind of message: a cause, the file's first rows, and the ways to settle it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ..errors import InputError
+
+Keywords = dict[str, Any]  # of `read_counts`
+
+
+def as_keywords(keywords: Keywords) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in keywords.items())
+
+
+class Doubt(InputError):
+    """A file cannot be read as it stands. `ways` has the options for each thing it may mean."""
+
+    def __init__(self, cause: str, ways: Mapping[str, Keywords] | None = None) -> None:
+        super().__init__(cause)
+        self.cause, self.ways = cause, dict(ways or {})
+        self.first_rows = ""
+        self.written: Callable[[Keywords], str] = as_keywords  # a command shows its flags instead
+
+    def __str__(self) -> str:
+        ways = "\n".join(f"{meaning}:  {self.written(way)}" for meaning, way in self.ways.items())
+        return "\n\n".join(filter(None, [self.cause, self.first_rows, ways]))
+
+    def _render_traceback_(self) -> list[str]:
+        """Jupyter shows this in place of a traceback."""
+        return [str(self)]
+
+
+def limit(size: int, most: int, unit: str) -> None:
+    if size > most:
+        raise Doubt(f"it is over the limit of {most:,} {unit}: split it")
+
+
+def listing(names: Sequence[object], most: int = 12) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(repr(str(name)[:40]) for name in names[:most]) + more

@@ -1,0 +1,230 @@
+"""Files at which the reader stops. Either its options lead to the right counts, or it has none."""
+
+import csv
+import io
+import shlex
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from epigap import InputError
+from epigap.cli import main
+from epigap.data.doubt import Doubt
+from tests.data.tables import BARE, BOTH, HEAD, LIST, LONG, ROWS, TABLE, VOTES
+
+ONE, DRINKS = BOTH[:1], [[12, 7, 1]]
+COLUMNS, ROWS_ARE_CLASSES = {"classes_in": "columns"}, {"classes_in": "rows"}
+DROP, HEADER = {"totals": "drop"}, {"header": True}
+TURNED = "north,south\nelm,12,3\noak,7,8\nash,0,2\nyew,1,0\n"
+COUNTED = {"class_column": "tree", "count_column": "n"}
+BY_POND = COUNTED | {"group_column": "pond"}
+
+
+def numbered(header, row):
+    return header + "".join(
+        row.format(i, i % 3 + 1, vote, len(vote)) for i, vote in enumerate(VOTES)
+    )
+
+
+def with_column(name, north, south):
+    return f"pond,{name},elm,oak,ash,yew\nN,{north},12,7,0,1\nS,{south},3,8,2,0\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "answers", "expected"),
+    [
+        # What the rows are.
+        ("," + TURNED, [ROWS_ARE_CLASSES], BOTH),
+        ("Species," + TURNED, [ROWS_ARE_CLASSES], BOTH),
+        (TURNED.replace(",", "\t"), [ROWS_ARE_CLASSES], BOTH),
+        (ROWS, [COLUMNS], BOTH),
+        ('"elm" "oak" "ash" "yew"\n"8" 12 7 0 1\n"3" 3 8 2 0\n', [COLUMNS], BOTH),
+        ("pond,tree,n\n" + LONG, [BY_POND], BOTH),
+        ("oak\nash\noak\noak\n", [{"class_column": "1", "header": False}], [[3, 1]]),
+        (numbered("ward,order\n", "{1},{2}\n"), [{"class_column": "order"}], DRINKS),
+        (numbered("Who,Q1\n", "p{0},{3}\n"), [{"class_column": "Q1"}], [[12, 8]]),
+        ("Respondent,Q1\na,4\nb,2\nc,4\n", [{"class_column": "Q1"}], [[2, 1]]),
+        ("grade\n" + "1\n2\n1\n" * 3, [{"class_column": "grade"}], [[6, 3]]),
+        # Columns that are no counts.
+        *(
+            (with_column(*column), [{"label_columns": [column[0]]}], BOTH)
+            for column in [
+                ("year", 2024, 2021),
+                ("when", 2019, 2011),
+                ("Depth (m)", 4, 9),
+                ("shade", 1.125, 0.5),
+                ("latitude", 51.507, 48.857),
+            ]
+        ),
+        ("1,12,7,0,1\n2,3,8,2,0\n", [{"label_columns": ["1"]}], BOTH),
+        ("tag,a,b,c,d\n4417,12,7,0,1\n1203,3,8,2,0\n", [{"label_columns": ["tag"]}], BOTH),
+        ("mark,cars\n10,12\n5,7\n2,0\n1,1\n", [{"label_columns": ["mark"]}], ONE),
+        (with_column("shade,soil", "40,clay", "15,sand"), [{"label_columns": ["shade"]}], BOTH),
+        ("at,a,b,c,d,e,f,g\nN,12,7,0,1,x,5,9\nS,3,8,2,0,y,4,1\n", [{"classes": ["a:d"]}], BOTH),
+        ("to,n,Percent\nyes,9,81.8\nno,2,18.2\n", [{"label_columns": ["Percent"]}], [[9, 2]]),
+        ("to,Freq,Percent\nyes,9,90\nno,1,10\n", [{"count_column": "Freq"}], [[9, 1]]),
+        ("to,cars,so far\na,4,4\nb,7,11\nc,2,13\n", [{"label_columns": ["so far"]}], [[4, 7, 2]]),
+        (
+            "Geneid,From,Strand,Length,a,b\ng1,40,+,9,12,3\ng2,7,-,35,7,8\ng3,1,+,7,0,2\ng4,9,+,6,1,0",
+            [ROWS_ARE_CLASSES | {"exclude": ["From", "Length"]}],
+            BOTH,
+        ),
+        # The header.
+        ("0,1,2,3\n" + BARE, [HEADER], BOTH),
+        ("pond,1,2,5,7\n" + ROWS, [HEADER], BOTH),
+        ("pond,10,5,2,1\n" + ROWS, [HEADER], BOTH),
+        ("# 10,5,7,2\n" + BARE, [HEADER], BOTH),
+        ("vehicle,0\n" + LIST, [HEADER], ONE),
+        ("Trees,by,pond,in,May\n" + TABLE, [{"skip_rows": 1}], BOTH),
+        (HEAD + "unit,n,n,n,n\n" + ROWS, [{"exclude": ["unit"]}], BOTH),
+        (("étang" + TABLE).encode("cp1252"), [{"encoding": "cp1252"}], BOTH),
+        (TABLE.encode("utf-16"), [{"encoding": "utf-16"}], BOTH),
+        # Counts that repeat others.
+        ("12,7,0,1,20\n3,8,2,0,13\n", [DROP], BOTH),
+        (BARE + "15,15,2,1\n", [DROP], BOTH),
+        (with_column("total", 25, 14), [DROP], BOTH),
+        ("t,n\nelm,12\noak,7\nA Total,19\nash,0\nyew,1\nB Total,1\nTotal,20\n", [DROP], ONE),
+        ("t,n\nA,19\na,12\nb,7\nB,6\nc,4\nd,2\nGrand Total,25\n", [DROP], [[12, 7, 4, 2]]),
+        ("t\tn\nA\t19\nA;x\t19\nA;x;p\t12\nA;x;q\t7\n", [DROP], [[12, 7]]),
+        ("t,n\na,10\nb,6\nc,4\n", [{"totals": "keep"}], [[10, 6, 4]]),
+        # Labels and blanks.
+        (LIST + "__unplaced,300\n", [{"exclude": ["__unplaced"]}], ONE),
+        (
+            LIST + "\nSource: the count of May,2024\n",
+            [{"exclude": ["Source: the count of May"]}],
+            ONE,
+        ),
+        ("w,n\nThe,2\nthe,9\n", [{"exact_labels": True}], [[2, 9]]),
+        (
+            "t\nelm\nelm \nE lm\noak\n",
+            [{"class_column": "1", "header": False}, {"classes": ["t", "elm", "oak"]}],
+            [[1, 3, 1]],
+        ),
+        (TABLE.replace(",0", ","), [{"fill_blanks": True}], BOTH),
+        (
+            "pond,tree,n\nN,elm,12\n,oak,7\n,ash,\n,yew,1\nS,elm,3\n,oak,8\n,ash,2\n",
+            [BY_POND, {"fill_blanks": True}],
+            BOTH,
+        ),
+    ],
+    ids=lambda value: repr(value[:40]) if isinstance(value, str) else "",
+)
+def test_the_options_offered_lead_to_the_right_counts(read, text, answers, expected):
+    options = {}
+    for answer in answers:
+        with pytest.raises(Doubt) as stop:
+            read(text, **options)
+        assert answer in stop.value.ways.values()
+        options |= answer
+    assert read(text, **options).to_numpy().tolist() == expected
+
+
+SURVEY = numbered("Done,Who,Q2\nDone,Who are you?,What now?\n{x},{y},{z}\n", "100,p{0},{2}\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "answer"),
+    [
+        (SURVEY, {"class_column": "Q2"}, {"exclude": ["What now?", "{z}"]}),
+        ("t\nNA\noak\nash\n", {"class_column": "t"}, {"exclude": ["NA"]}),
+        ("t\nash\nt\noak\n", {"class_column": "t"}, {"exclude": ["t"]}),
+        ("g,t\nN,oak\n,\nS,\n", {"class_column": "t", "fill_blanks": True}, {"exclude": [""]}),
+        ("oak\nash\nash\n", {"class_column": "1"}, {"header": False}),
+        ("tree,seen\n" + LIST, {"class_column": "tree"}, {"count_column": "seen"}),
+        ("pond,tree,n\n" + LONG, {"class_column": "tree"}, {"count_column": "n"}),
+        ("pond,tree,n\n" + LONG + "Total,elm,15\n", COUNTED, {"group_column": "pond"}),
+        ("pond,tree,n\n" + LONG + "Total,,33\n", COUNTED, {"exclude": [""]}),
+        (TABLE, {"exclude": ["oak", "ash", "yew"], "k": 5}, COLUMNS),
+        ("a,b,c,Total\n5,2,1,8\n1,3,2,6\n", {"exclude": ["c"]}, DROP),
+        (LIST + "__x,3\n", {"exclude": ["ash"]}, {"exclude": ["ash", "__x"]}),
+        ("  12 elm\n", {}, {"k": 2}),
+    ],
+)
+def test_options_can_raise_doubts_too(read, text, options, answer):
+    with pytest.raises(Doubt) as stop:
+        read(text, **options)
+    assert answer in stop.value.ways.values()
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        (TABLE + "west,3,1,0,0,7\n", {}, "row 4 has more cells"),
+        ("g,t\nN,oak\nN,tit, blue\n", {"class_column": "t"}, "row 3 has more cells"),
+        (HEAD + "N,0.5,0.5,0,0\nS,0.25,0.75,0,0\n", {}, "not proportions"),
+        (HEAD + "N,50,33.3,16.7,0\n", {}, "not proportions"),
+        (TABLE.replace("12", "-12"), {}, "negative"),
+        (TABLE.replace("12", "1S"), {}, r"row 2 \('north'\), column 'elm': '1S' is not a count"),
+        (TABLE.replace("12", "1e16"), {}, "too large"),
+        (TABLE.replace(",7,", ",NA,"), {"fill_blanks": True}, "'NA' is not a count"),
+        ("elm,oak,ash\n2O,5,0\n", {}, "'2O' is not a count"),
+        ("a,b,c\n1,4,#REF!\n7,2,#REF!\n", {}, "column 'c': #REF! is a spreadsheet error"),
+        (
+            "at a b\nN   2\nS 4 5\nE 9 2\nW 5 1\n",
+            {"fill_blanks": True},
+            "spaces do not show",
+        ),
+        (HEAD + "west,0,0,0,0\n", {}, "every count is 0"),
+        (TABLE.replace("yew", "elm"), {}, "'elm' appears twice"),
+        ("ch\u00eane,orme\n3,1\n", {"unobserved": ["che\u0302ne"]}, "appears twice"),
+        (HEAD + '"' + ROWS + '"west",1,1,1,1\n', {}, "quotation mark"),
+        ('pond,a,b\nN,1,5\n",2,7\n",9,4\n', {}, "line 3 has a stray quotation mark"),
+        (HEAD, {}, "nothing below"),
+        ("\n,,\n", {}, "empty"),
+        (TABLE, {"k": 3}, "k is 3, but it lists 4"),
+        (TABLE, {"class_column": "bird"}, "no column 'bird'"),
+        (TABLE, {"exclude": ["ash", "fir*"]}, r"'fir\*' .* matches no"),
+        ("a,b,c,z\n5,2,1,8\n1,3,2,6\n", {"exclude": ["c"], **DROP}, "exclude any total"),
+        *(
+            (text, {}, "thousands separator")
+            for text in [
+                'pond,elm,oak,ash\nN,"3,100",7,0\nS,"1,250",8,2\nE,"4,800",1,1\n',
+                "pond;elm;oak;ash\nN;3.100;7;0\nS;1.250;8;2\nE;800;1;1\n",
+                "pond;elm;oak\nN;1 200 000;7\nS;3 400;8\n",
+                "tree,count\nelm,3,100\noak,1,250\n",
+                "pond,elm,oak\nN,3,100,7\nS,5,8\n",
+                "wren 34\njay 1 800 000\nrook 7\n",
+                *(f"bird count\nwren 3{mark}400\njay 18\nrook 7\n" for mark in ",.' \u00a0"),
+                *(f"wren 3{mark}400\nblue tit 1{mark}800\n" for mark in ",.' \u00a0"),
+                *(f"3{mark}400 wren\n1{mark}800 jay\n" for mark in ",.' \u00a0"),
+            ]
+        ),
+    ],
+)
+def test_a_fault_that_no_option_mends_is_offered_none(read, text, options, cause):
+    with pytest.raises(Doubt, match=f"^counts: .*{cause}") as stop:
+        read(text, **options)
+    assert stop.value.ways == {}
+
+
+@st.composite
+def files(draw):
+    """Small tables, most of them doubtful in more than one way."""
+    heads = ["", "site", "species", "year", "n", "Total", "0", "7", "blue tit", "-x", "a:b", "é"]
+    cells = [["N", "S", "n", "total"], ["0", "1", "2", "3"], ["5", "12", "2020"], ["6.5", "", "-"]]
+    kinds = draw(st.lists(st.sampled_from([0, 0, 1, 1, 1, 2, 3]), min_size=1, max_size=5))
+    row = st.tuples(*(st.sampled_from(cells[kind]) for kind in kinds))
+    header = draw(st.permutations(heads))[: len(kinds) - draw(st.sampled_from([0, 0, 0, 1, 9]))]
+    writer = csv.writer(text := io.StringIO(), delimiter=draw(st.sampled_from(",;\t ")))
+    writer.writerows([header, *draw(st.lists(row, min_size=1, max_size=7))])
+    return text.getvalue()
+
+
+@settings(suppress_health_check=list(HealthCheck))
+@given(files())
+def test_the_commands_flags_do_what_the_keywords_do(read, path, capsys, text):
+    try:
+        read(text)
+        return
+    except Doubt as doubt:
+        ways = doubt.ways
+    assert main(["gap", str(path)]) == 2
+    lines = capsys.readouterr().err.splitlines()
+    for (meaning, way), line in zip(ways.items(), lines[len(lines) - len(ways) :], strict=True):
+        main(["gap", str(path), *shlex.split(line.removeprefix(f"{meaning}:"))])
+        try:
+            said = read(text, **way).attrs["notes"]
+        except InputError as error:
+            said = str(error).partition("\n")[0]
+        assert said in capsys.readouterr().err
