@@ -18,7 +18,7 @@ from epigap.cli import main
 from tests.helpers import ROOT
 
 BLOCK = re.compile(r"^```(python|console)\n(.*?)^```$", re.M | re.S)
-COMMAND = re.compile(r"^\$ (.*)\n((?:[^$].*\n)*)", re.M)
+COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.M)
 SHOWN = re.compile(r"""\s+# (?P<literal>(?:[-\d\[("]|True|False).*?)(?:: .*)?""")
 TEXTS = {
     p.name: p.read_text(encoding="utf-8") for p in [ROOT / "README.md", *ROOT.glob("docs/*.md")]

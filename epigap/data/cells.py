@@ -58,8 +58,8 @@ def plain(cell: object) -> str:
 
 
 def folded(label: str) -> str:
-    """The same for labels that differ only in letter case or spacing."""
-    return SPACING.sub("", unicodedata.normalize("NFKC", label).casefold())
+    """The same for labels that differ only in letter case, spacing or a closing full stop."""
+    return SPACING.sub("", unicodedata.normalize("NFKC", label).casefold()).rstrip(".,;")
 
 
 def number(text: str) -> float:

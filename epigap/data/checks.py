@@ -40,14 +40,15 @@ def _second_header(layout: Layout, options: Options) -> None:
     if rows and table.header and not options.exact_labels:
         ways: dict[str, Keywords] = {}
         if layout.labels:
-            ways["To leave that out"] = {"exclude": list(top[:rows, layout.labels[0]])}
+            ways["If it is a second header"] = {"exclude": list(top[:rows, layout.labels[0]])}
         ways[f"If row {table.lines[rows - 1]} is the real header"] = {
             "skip_rows": int(table.lines[rows - 1]) - 1
         }
         if options.is_raw:
             ways["If it is an observation"] = {"exact_labels": True}
-        cause = f"row {table.lines[0]} has words above numbers, so it may be a second header"
-        raise Doubt(cause, ways)
+        j = next(j for j in layout.numbers if is_word(top[0, j]))
+        cause = f"{top[0, j][:40]!r} is no number: correct it, unless the row is a second header"
+        raise Doubt(f"{table.place(0, j)}: {cause}", ways)
 
 
 def _unused_counts(layout: Layout, options: Options) -> None:

@@ -63,15 +63,16 @@ def check_labels(labels: Sequence[str], headings: set[str], options: Options) ->
     keep: dict[str, Keywords] = {"To count every label as it stands": {"exact_labels": True}}
     if odd := [label for label in labels if NO_CLASS.fullmatch(label) or label in headings]:
         ways: dict[str, Keywords] = {"To leave them out": {"exclude": odd[:12]}}
-        cause = "may mark missing data, a tool's tally, a note or a second header"
-        raise Doubt(f"{listing(odd)} {cause}", ways | keep)
+        cause = "may be missing data, a tool's tally, a note or a second header"
+        named = "an empty label" if odd == [""] else listing(odd)
+        raise Doubt(f"{named} {cause}", ways | keep)
     first_spelling: dict[str, str] = {}
     for label in labels:
         if (first := first_spelling.setdefault(folded(label), label)) != label:
             names = list({folded(each): each for each in reversed(labels)}.values())[::-1]
             if options.class_column is not None and len(names) <= 12:
                 keep["To merge them"] = {"classes": names}
-            raise Doubt(f"{first!r} and {label!r} differ only in letter case or spacing", keep)
+            raise Doubt(f"{first!r} and {label!r} may be one label, written in two ways", keep)
 
 
 def _as_it_stands(layout: Layout, options: Options) -> Counts:

@@ -24,6 +24,7 @@ def find_table(table: Table, options: Options) -> Table:
     table.notes += [f"skipped the note in row {line}" for line in table.lines[end:]]
     table = table.rows(slice(start, end))
     is_used = np.asarray((table.cells != "").any(0))
+    has_gaps = not is_used[is_used.argmax() : table.widths.max()].all()
     if not is_used.all():
         widths = np.r_[0, is_used.cumsum()][table.widths]
         table = replace(table, cells=table.cells[:, is_used], widths=widths)
@@ -32,6 +33,8 @@ def find_table(table: Table, options: Options) -> Table:
     if has_header is None:
         has_header = named is not None or (not is_bare and _has_header(table, options))
     if not has_header:
+        if has_gaps and options.fill_blanks:
+            raise Doubt("a wholly empty column may be spacing or a class: give the file a header")
         _refuse_split_numbers(table)
         table.notes.append("no header")
         return table

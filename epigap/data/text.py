@@ -12,7 +12,7 @@ from .options import Options
 
 FIRST_LINES = 200
 SEPARATORS = "\t;,|"  # a comma loses a tie with the first two, since it may be a decimal mark
-EMPTY_OR_RULED = re.compile(r"\s*|[\s+|:]*[-=_─]{3}[\W_]*")
+EMPTY_OR_RULED = re.compile(r"\s*|[\s+|:]*[-=_─`]{3}[\W_]*")
 QUOTED = re.compile(r'"[^"]*"')
 UNIQ = re.compile(r" {3,}\d+ (\S.*)?\n?")  # a line from uniq -c
 NUMPY_MARK = re.compile(r"^# (?!\d)")  # which numpy.savetxt writes before a header

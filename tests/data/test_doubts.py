@@ -97,7 +97,7 @@ def with_column(name, north, south):
         ),
         ("w,n\nThe,2\nthe,9\n", [{"exact_labels": True}], [[2, 9]]),
         (
-            "t\nelm\nelm \nE lm\noak\n",
+            "t\nelm\nelm \nE lm.\noak\n",
             [{"class_column": "1", "header": False}, {"classes": ["t", "elm", "oak"]}],
             [[1, 3, 1]],
         ),
@@ -165,6 +165,7 @@ def test_options_can_raise_doubts_too(read, text, options, answer):
             {"fill_blanks": True},
             "spaces do not show",
         ),
+        ("25,5,,\n9,1,,\n", {"fill_blanks": True}, "spacing or a class"),
         (HEAD + "west,0,0,0,0\n", {}, "every count is 0"),
         (TABLE.replace("yew", "elm"), {}, "'elm' appears twice"),
         ("ch\u00eane,orme\n3,1\n", {"unobserved": ["che\u0302ne"]}, "appears twice"),
