@@ -37,12 +37,12 @@ CLASS = re.compile(
     r"|(outcome|answer|response|choice|grade|rating|animal|bird|plant|tree)s?"
 )
 MEASURE = re.compile(  # perhaps qualified, and with a unit: water_depth, Temp (°C)
-    r"(?i)((water|soil|air|mean|min|max|sampl(e|ing)|valid|cumulative)[ _.-]?)?"
+    r"(?i)((water|soil|air|mean|min|max|sampl(e|ing)|valid)[ _.-]?)?"
     r"(ph|depth|temp|temperature|salinity|elev|elevation|alt|altitude|lat|latitude|lon|lng"
     r"|longitude|easting|northing|slope|aspect|area|distance|moisture|humidity|rainfall"
     r"|precipitation|conductivity|oxygen|effort|duration|age|yr|doy|hour|rep|replicate|transect"
     r"|quadrat|station|block|visit|treatment|dose|richness|chapter|page|rank|score|percent|pct"
-    r"|length|width|height|weight|var\d)( ?[(\[].*|[ _.]+(.|[ckm]m|m2|ha|deg.*|p[ps].)\.?)?|%"
+    r"|length|width|height|weight|var\d)( ?[(\[].*|[ _.]+(.|[ckm]m|m2|ha|deg.*|p[ps].)\.?)?|%|cumulative.*"
 )
 COUNT = re.compile(r"(?i)n|counts?|freq|frequency|size|number|observations|abundance")
 

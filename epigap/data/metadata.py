@@ -60,7 +60,7 @@ def _sign_in_values(texts: Cells, values: Array, others: Array, leads: bool) -> 
         return ""
     largest = np.nanmax(others, initial=0)
     is_running_sum = (others.cumsum(0) == values[:, None]).all(0) & others[1:].any(0)
-    if values[0] and is_running_sum.any():
+    if len(values) > 2 and is_running_sum.any():
         return "it is the running sum of another"
     if 1930 < values.min() <= values.max() < 2050 and largest < 500:
         return "its values look like years"

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from statistics import mode
 
 from .doubt import Doubt
 from .options import Options
@@ -41,7 +42,7 @@ def text_rows(data: bytes, options: Options) -> tuple[str, Iterable[list[str]]]:
         return separator, csv_rows(lines, separator)
     if any(line.startswith('"" ') for line in body):  # as R writes
         return " ", csv_rows(lines, " ")
-    ((width, _),) = Counter(len(SPACED_CELL.findall(line)) for line in body).most_common(1)
+    width = mode(len(SPACED_CELL.findall(line)) for line in body if re.search(DIGITS, line))
     return " ", (_spaced_cells(line, width) for line in lines)
 
 

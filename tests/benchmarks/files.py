@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import openpyxl
 
-MOST_MB = 2000
+MOST_MB = 4000
 rng = np.random.default_rng(0)
 
 
