@@ -1,14 +1,19 @@
 """The assignments reward what they should. Cells run in this process, to try many answers."""
 
+import ast
+import builtins
 import contextlib
+import itertools
 import re
 import symtable
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from nbgrader.utils import is_grade, is_locked, is_solution
 
 import epigap as eg
+from epigap.classroom import call_without
 from epigap.classroom.release import instructor_copy, student_copy
 from epigap.runner import notebooks
 
@@ -62,6 +67,72 @@ def test_a_student_copy_gives_nothing_away(name):
     points = [(is_solution(c), c.metadata.nbgrader.points) for c in filter(is_grade, student.cells)]
     automatic, manual = (sum(p for kind, p in points if kind == k) for k in (False, True))
     assert f"{automatic} from tests and {manual} from your teacher" in " ".join(text.split())
+
+
+def code_cells(notebook):
+    """All but the picture, which the teacher marks."""
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    return [cell for cell in code if not (is_solution(cell) and is_grade(cell))]
+
+
+def expressions(cells):
+    nodes = [node for cell in cells for node in ast.walk(ast.parse(cell.source))]
+    return {ast.unparse(node): node for node in nodes if isinstance(node, ast.expr)}
+
+
+def names_in(node):
+    return {x.id for x in ast.walk(node) if isinstance(x, ast.Name)}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_no_check_shows_a_long_expression_of_a_solution_under_any_names(name):
+    def shapes(cells):
+        variable = re.compile(r"(?<![.\w])[a-z_]\w*\b(?![(])")
+        found = expressions(cells).items()
+        return {variable.sub("x", text) for text, node in found if len(list(ast.walk(node))) > 15}
+
+    instructor = source(name)
+    solutions = filter(is_solution, code_cells(instructor))
+    shown = code_cells(student_copy(instructor))
+    checks = [cell for cell in shown if "nbgrader" in cell.metadata]  # worked examples may teach
+    assert not sorted(shapes(solutions) & shapes(checks))
+
+
+def gives(formula, calls, solution, banned):
+    """Whether some choice among the solution's arguments makes the formula agree with it."""
+    for order in itertools.permutations(range(len(calls[0])), formula.__code__.co_argcount):
+        with contextlib.suppress(Exception), np.errstate(all="ignore"):
+            for case in calls:
+                found = call_without(banned, formula, *(np.copy(case[i]) for i in order))
+                assert np.shape(found) == np.shape(solution(*case))
+                assert np.allclose(found, solution(*case))
+            return True
+    return False
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_no_expression_that_a_student_sees_computes_an_answer(name):
+    instructor = source(name)
+    shown = code_cells(student_copy(instructor))
+    unsolved, solved, tasks = {}, {}, []
+    for cell, full in zip(shown, code_cells(instructor), strict=True):
+        with contextlib.suppress(NotImplementedError, NameError):
+            exec(cell.source, unsolved)
+        exec((full if is_solution(cell) else cell).source, solved)
+        if is_solution(cell):
+            task = ast.parse(full.source).body[0].name
+            banned = "epigap.calibration" if "eg." in full.source else "epigap"
+            tasks.append((task, solved[task], banned))
+            solved[task] = Mock(wraps=solved[task])  # to learn what the checks call it with
+
+    formulas = {}
+    for text, node in expressions(shown).items():
+        if variables := sorted(names_in(node) - {*unsolved, *dir(builtins)}):
+            with contextlib.suppress(SyntaxError):  # a slice or a starred name cannot stand alone
+                formulas[text] = eval(f"lambda {', '.join(variables)}: ({text})", unsolved)
+    for task, solution, banned in tasks:
+        calls = [call.args for call in solved[task].call_args_list]
+        assert not [text for text, f in formulas.items() if gives(f, calls, solution, banned)], task
 
 
 def assigned(cell):
@@ -172,6 +243,12 @@ def best_weights(q):
             "f = gibbs_bracket\n"
             "gibbs_bracket = lambda q, w: (f(q, w)[0], max(-(q * np.log(q)).sum(1)))",
             "beat every member",
+        ),
+        (
+            "ensembles",
+            "bracket",
+            "f = gibbs_bracket; gibbs_bracket = lambda q, w: f(q, np.ones(len(q)) / len(q))",
+            "weights that you are given",
         ),
         ("ensembles", "search", "best_weights = lambda q: np.ones(len(q)) / len(q)", "does better"),
         ("ensembles", "search", "f = best_weights; best_weights = lambda q: f(q) @ q", "only the"),
