@@ -32,7 +32,7 @@ test: .venv/has-test  ## lint, types, tests, doctests and every notebook
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(ONE_THREAD) PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope -q
+	$(ONE_THREAD) PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope -q -rfEs
 
 oldest: $(OLDEST)/installed  ## the paper, a run and the file reader, on the lowest versions allowed
 	$(OLDEST)/bin/epigap reproduce --out $(OLDEST)/paper
@@ -60,7 +60,8 @@ assignments: .venv/has-classroom  ## student and instructor copies, with the num
 grade: .venv/has-classroom  ## grade SUBMISSIONS=PATH; ASSIGNMENT and NAMES say what and whose
 	$(if $(SUBMISSIONS),,$(error name the zip or folder: make grade SUBMISSIONS=PATH))
 	$(BIN)/epigap grade "$$SUBMISSIONS" $(if $(ASSIGNMENT),--assignment "$$ASSIGNMENT") \
-		$(if $(TIMEOUT),--timeout "$$TIMEOUT") $(if $(NAMES),--names "$$NAMES")
+		$(if $(TIMEOUT),--timeout "$$TIMEOUT") $(if $(NAMES),--names "$$NAMES") \
+		$(if $(filter 1,$(UNCONFINED)),--unconfined)
 
 marks: .venv/has-classroom  ## fill ASSIGNMENT's marks into the platform's EXPORT=PATH
 	$(if $(and $(EXPORT),$(ASSIGNMENT)),,$(error name both: make marks EXPORT=PATH ASSIGNMENT=NAME))

@@ -4,8 +4,12 @@ import os
 import re
 
 import nbformat
+import pytest
 from hypothesis import settings
 from nbval.plugin import comment_markers, metadata_tags
+
+from epigap import InputError
+from epigap.classroom import sandbox
 
 settings.register_profile("full", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.register_profile("quick", settings.get_profile("full"), max_examples=15)  # `make quick`
@@ -19,6 +23,23 @@ os.environ.pop("MPLBACKEND", None)
 OPT_OUTS = {name for name, effect in (comment_markers | metadata_tags).items() if effect != "check"}
 PICTURES = {"image/png", "image/jpeg"}  # nbval compares neither
 STAMP = re.compile(r"<Figure [\w-]+: numbers \w+>")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--require-sandbox", action="store_true", help="fail without bubblewrap")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Without bubblewrap, grade the tests' notebooks unconfined, and skip the sandbox's tests."""
+    if config.option.require_sandbox:
+        return
+    try:
+        sandbox.require_bubblewrap()
+    except InputError:
+        sandbox.confined, sandbox.require_bubblewrap = sandbox.unconfined, lambda: None
+        for item in items:
+            if item.get_closest_marker("sandbox"):
+                item.add_marker(pytest.mark.skip(f"{item.name} needs a working bubblewrap"))
 
 
 def holes(cell):

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..runner.execute import in_parallel
+from ..runner.kernels import Launcher
 from ..runner.parameters import unknown_name_error
 from ..runner.results import locked, publish, refuse_edits
 from . import record as records
+from . import sandbox
 from .course import Course
 from .download import opened
 from .feedback import Feedback, returns
@@ -40,13 +42,21 @@ class Job(NamedTuple):
 
 
 def grade_all(
-    path: Path, out: Path, assignment: str | None, timeout: int, names: str | None = None
+    path: Path,
+    out: Path,
+    assignment: str | None,
+    timeout: int,
+    names: str | None = None,
+    confined: bool = True,
 ) -> Grading:
     """Mark every student's copy, and write the results in `out`. `names` is a teacher's pattern."""
     if timeout < 1:
         raise InputError("--timeout must be at least 1 second")
     if out.resolve().is_relative_to(path.resolve()):
         raise InputError(f"the results would go inside {path}: name the submissions' own folder")
+    if confined:
+        sandbox.require_bubblewrap()
+    launcher = sandbox.confined if confined else sandbox.unconfined
     done = Grading()
     with opened(path) as files:
         if not (releases := issued(out)):
@@ -62,7 +72,7 @@ def grade_all(
         refuse_edits(out / "feedback", [page_name(key) for key in rows])
         refuse_edits(out / "returns", [])
         current = [each for key, each in rows.items() if not course.is_outdated(key, each)]
-        done.rerun = _run_new_copies(current, out, timeout)
+        done.rerun = _run_new_copies(current, out, timeout, launcher)
 
     with locked(out):
         course = Course(out, releases)  # marks may have been entered since
@@ -95,7 +105,7 @@ def _record_name(hand_in: HandIn, timeout: int) -> str:
     return records.name_of(hand_in.digest, release.digest, timeout) if release else ""
 
 
-def _run_new_copies(found: list[HandIn], out: Path, timeout: int) -> int:
+def _run_new_copies(found: list[HandIn], out: Path, timeout: int, launcher: Launcher) -> int:
     """Store each record as it comes, so that an interrupted run resumes. Return how many ran."""
     alike: dict[str, list[HandIn]] = {}  # equal copies are run once
     for hand_in in found:
@@ -104,7 +114,8 @@ def _run_new_copies(found: list[HandIn], out: Path, timeout: int) -> int:
             alike.setdefault(name, []).append(hand_in)
 
     # Stored here and not in the job, since Ctrl-C kills kernels, which a job takes for a crash.
-    for job in in_parallel([partial(_run, same[0], timeout) for same in alike.values()], -1):
+    jobs = [partial(_run, same[0], timeout, launcher) for same in alike.values()]
+    for job in in_parallel(jobs, -1):
         if job.record:
             records.store(out, job.record_name, job.record)
         else:
@@ -113,11 +124,11 @@ def _run_new_copies(found: list[HandIn], out: Path, timeout: int) -> int:
     return len(alike)
 
 
-def _run(hand_in: HandIn, timeout: int) -> Job:
+def _run(hand_in: HandIn, timeout: int, launcher: Launcher) -> Job:
     label, name = f"{hand_in.student}/{hand_in.assignment}", _record_name(hand_in, timeout)
     assert hand_in.copy and hand_in.release
     try:
-        record = mark(read_cells(hand_in.copy.file), hand_in.release, timeout)
+        record = mark(read_cells(hand_in.copy.file), hand_in.release, timeout, launcher)
     except Exception as error:  # one file must not stop the class; it is tried next time
         return Job(label, f"not graded: {type(error).__name__}: {error!s:.200}", name, None)
     record.digest, record.is_untouched = hand_in.digest, not hand_in.copy.has_work

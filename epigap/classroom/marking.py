@@ -13,7 +13,7 @@ from nbformat import NotebookNode, v4
 from nbgrader.preprocessors import Execute
 from nbgrader.utils import determine_grade, is_locked, is_solution
 
-from ..runner.kernels import workspace
+from ..runner.kernels import Launcher, workspace
 from ..runner.markup import MAX_TEXT, PICTURES, TERMINAL_COLOUR
 from .assembly import assemble
 from .record import Item, Record
@@ -29,17 +29,14 @@ TRACEBACK_LINE = re.compile(r"Cell In\[(\d{1,9})\], line (\d{1,9})")
 TEXT_TYPES = ("text/plain", "text/markdown", "text/latex")
 RUN_LOCKED = "__teachers__.run"
 KERNEL_SETUP = """\
-import builtins, contextlib, os
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-# A cell's `pip install` must not change the packages that the whole class is graded with.
-os.environ.update(PIP_DRY_RUN="1", PIP_NO_INDEX="1")
+import builtins, contextlib
 # A loop that fills memory must fail alone, before it can take the machine down.
 with contextlib.suppress(ImportError, ValueError):
     import resource
     resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
 from epigap.classroom.namespaces import TeacherNamespace
 builtins.__teachers__ = TeacherNamespace(globals())  # where %reset does not reach
-del builtins, contextlib, os, TeacherNamespace
+del builtins, contextlib, TeacherNamespace
 """
 
 
@@ -61,11 +58,12 @@ class Runner(Execute):  # type: ignore[misc]
         return super().output(outs, msg, display_id, cell_index)
 
 
-def mark(submitted: list[Cell], release: Release, timeout: int) -> Record:
+def mark(submitted: list[Cell], release: Release, timeout: int, launcher: Launcher) -> Record:
     problems: list[str] = []
     cells = assemble(submitted, release, problems)
     _isolate_locked_cells(cells, release)
-    finished = _run(cells, release, timeout, problems)
+    with _started_kernel(cells, release, timeout, launcher) as runner:
+        finished = _run(cells, runner, timeout, problems)
     ran = {cell.execution_count: cell for cell in cells[:finished] if cell.get("execution_count")}
     items = [
         _item(cell, i < finished, ran, problems)
@@ -111,21 +109,18 @@ def _names_set(source: str) -> set[str]:
     return names
 
 
-def _run(cells: list[NotebookNode], release: Release, timeout: int, problems: list[str]) -> int:
-    """Run the cells beside the release's files, and return how many of them were finished."""
-    finished = 0
-    with _started_kernel(cells, release, timeout) as runner:
-        deadline = time.monotonic() + TIMEOUTS_PER_NOTEBOOK * timeout
-        try:
-            for cell in cells:
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-                runner.execute_cell(cell, finished)
-                finished += 1
-        except (RuntimeError, TimeoutError) as error:
-            cause = "timed out" if isinstance(error, TimeoutError) else "the kernel died"
-            task = cells[finished].metadata.title
-            problems.append(f"{cause} in {task}, so the rest was not run")
+def _run(cells: list[NotebookNode], runner: Runner, timeout: int, problems: list[str]) -> int:
+    """Run the cells, and return how many of them were finished."""
+    finished, deadline = 0, time.monotonic() + TIMEOUTS_PER_NOTEBOOK * timeout
+    try:
+        for cell in cells:
+            if time.monotonic() > deadline:
+                raise TimeoutError
+            runner.execute_cell(cell, finished)
+            finished += 1
+    except (RuntimeError, TimeoutError) as error:
+        cause = "timed out" if isinstance(error, TimeoutError) else "the kernel died"
+        problems.append(f"{cause} in {cells[finished].metadata.title}, so the rest was not run")
 
     slow_tasks = [cell.metadata.title for cell in cells[:finished] if _timed_out(cell)]
     if slow_tasks:
@@ -135,9 +130,11 @@ def _run(cells: list[NotebookNode], release: Release, timeout: int, problems: li
 
 
 @contextmanager
-def _started_kernel(cells: list[NotebookNode], release: Release, timeout: int) -> Iterator[Runner]:
-    """The one place where a submission's kernel is started. It has run KERNEL_SETUP."""
-    with workspace(files=release.files) as (_, manager_class):
+def _started_kernel(
+    cells: list[NotebookNode], release: Release, timeout: int, launcher: Launcher
+) -> Iterator[Runner]:
+    """A kernel beside the release's files, which has run KERNEL_SETUP."""
+    with workspace(launcher, release.files) as (_, manager_class):
         runner = Runner(
             timeout=max(timeout, MIN_SETUP_SECONDS),
             kernel_name="python3",
@@ -181,7 +178,7 @@ def _item(
         item.source = _shortened(cell.source)
         item.is_answer = is_solution(cell)
         item.outputs = _shown(outputs)
-        if not any(kind in PICTURES for bundle in item.outputs for kind in bundle):
+        if item.error or not any(kind in PICTURES for bundle in item.outputs for kind in bundle):
             item.pictures, item.is_stored = dict(cell.metadata.pictures), item.is_code
     return item
 

@@ -13,6 +13,7 @@ from .release import STAMP, Release, Releases
 
 MAX_BYTES = 50_000_000
 MAX_CELLS = 1000
+IN_HTML = "in HTML: "  # starts the name of a picture that was found there
 PASTED_PICTURE = re.compile(r"data:(?P<type>image/[\w+]+);base64,(?P<content>[\w+/=]+)")
 IMG_TAG = re.compile(
     r"""(?i)<img\b[^<>]{0,200}?src=["'](?P<address>attachment:[^"']{1,200})["'][^<>]{0,200}>"""
@@ -96,7 +97,14 @@ def _texts(release: Release) -> set[str]:
 
 def _digest(cells: list[Cell]) -> str:
     """What a copy is known by in marked/, so it must stay the same from release to release."""
-    as_stored = [c._replace(grade_id=c.grade_id or "None", id=c.id or "None") for c in cells]
+    as_stored = [
+        cell._replace(
+            grade_id=cell.grade_id or "None",
+            id=cell.id or "None",
+            pictures={name: x for name, x in cell.pictures.items() if not name.startswith(IN_HTML)},
+        )
+        for cell in cells
+    ]
     return hashlib.sha256(ascii(as_stored).encode()).hexdigest()
 
 
@@ -117,6 +125,10 @@ def _stored_pictures(stored: dict[str, Any]) -> Pictures:
     outputs = stored.get("outputs") or []
     drawn = {str(i): output.get("data", {}) for i, output in enumerate(outputs)}
     pictures = {}
+    for name, bundle in drawn.items():  # `%matplotlib notebook` saves a figure inside HTML
+        embedded = PASTED_PICTURE.search(as_text(bundle.get("text/html", "")))
+        if embedded and bundle.keys().isdisjoint(PICTURES):
+            pictures[f"{IN_HTML}{name}"] = {embedded["type"]: embedded["content"]}
     for name, bundle in (stored.get("attachments") or drawn).items():
         forms = {kind: as_text(bundle[kind]) for kind in PICTURES if kind in bundle}
         if forms:

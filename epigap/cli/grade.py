@@ -25,6 +25,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--timeout", type=int, default=30, metavar="SECONDS", help="for each cell; default: 30"
     )
+    parser.add_argument(
+        "--unconfined",
+        action="store_true",
+        help="run submissions without the sandbox, so that they can read and change your files",
+    )
 
 
 def main(args: argparse.Namespace) -> int:
@@ -33,7 +38,9 @@ def main(args: argparse.Namespace) -> int:
     if not args.submissions:
         raise InputError("name the folder or zip of submissions")
     path = Path(args.submissions).expanduser()
-    done = grade_all(path, args.out, args.assignment or None, args.timeout, args.names)
+    done = grade_all(
+        path, args.out, args.assignment or None, args.timeout, args.names, not args.unconfined
+    )
     for note in done.notes:
         print(note, file=sys.stderr)
     print(

@@ -10,6 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -24,7 +25,7 @@ from papermill.exceptions import PapermillExecutionError
 from .. import __version__
 from ..notebook.show import CONTENTS
 from . import notebooks
-from .kernels import ON_STOP, workspace
+from .kernels import ON_STOP, as_the_user, workspace
 
 DEFAULT_JOBS = 4  # at once, if there are as many cores
 
@@ -62,7 +63,7 @@ def execute(
     files: Mapping[str, bytes] | None = None,
 ) -> Run:
     """Run a copy of the notebook in a new `workspace`. A failure is returned, not raised."""
-    with workspace(environment, files) as (saved, manager_class):
+    with workspace(partial(as_the_user, environment or {}), files) as (saved, manager_class):
         path = saved.with_name("executed.ipynb")
         crash = ""
         try:

@@ -17,6 +17,10 @@ from jupyter_client.manager import AsyncKernelManager
 from ..notebook.show import OUTPUT_VARIABLE
 from .results import write_together
 
+Launch = tuple[list[str], dict[str, str]]  # a command, and its whole environment
+Launcher = Callable[[Path, list[str]], Launch]  # from the scratch folder and the kernel's command
+
+KERNEL_COMMAND = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 MAX_SOCKET_FOLDER = 90  # bytes; a socket's whole path is limited to about 100
 # What to call to cut this thread's job short. `in_parallel` gives each job a list.
 ON_STOP: ContextVar[list[Callable[[], object]]] = ContextVar("on_stop")
@@ -27,10 +31,13 @@ class Workspace(NamedTuple):
     manager_class: type[AsyncKernelManager]  # starts such kernels
 
 
+def as_the_user(more: Mapping[str, str], scratch: Path, command: list[str]) -> Launch:
+    """With the user's whole environment and `more`, and saving what the notebook shows."""
+    return command, {**os.environ, OUTPUT_VARIABLE: str(scratch / "saved"), **more}
+
+
 @contextmanager
-def workspace(
-    environment: Mapping[str, str] | None = None, files: Mapping[str, bytes] | None = None
-) -> Iterator[Workspace]:
+def workspace(launcher: Launcher, files: Mapping[str, bytes] | None = None) -> Iterator[Workspace]:
     """Given `files`, a kernel starts in a folder that holds just those, and not the current one."""
     with TemporaryDirectory(prefix="epigap-", ignore_cleanup_errors=True) as name:
         scratch = Path(name)
@@ -38,7 +45,8 @@ def workspace(
         saved.mkdir()
         work.mkdir()
         write_together((work / file, content) for file, content in (files or {}).items())
-        command, variables = _launch(saved, environment or {})
+        command, variables = launcher(scratch, KERNEL_COMMAND)
+        variables["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
         on_stop = ON_STOP.get([])
 
         class ThisInterpreter(AsyncKernelManager):
@@ -62,22 +70,13 @@ def workspace(
         yield Workspace(saved, ThisInterpreter)
 
 
-def _launch(saved: Path, environment: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
-    """A kernel's command, and its whole environment."""
-    command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-    variables = {
-        **os.environ,
-        OUTPUT_VARIABLE: str(saved),
-        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        **environment,
-    }
-    return command, variables
+def has_room_for_sockets(folder: Path) -> bool:
+    return os.name == "posix" and len(os.fsencode(folder)) < MAX_SOCKET_FOLDER
 
 
 def _connection(scratch: Path) -> dict[str, str]:
     options = {"connection_file": str(scratch / "kernel.json")}
-    # Sockets in a private folder: no race for ports, and no warning about plain TCP.
-    if os.name == "posix" and len(os.fsencode(scratch)) < MAX_SOCKET_FOLDER:
+    if has_room_for_sockets(scratch):  # no race for ports, and no warning about plain TCP
         options.update(transport="ipc", ip=str(scratch / "k"))
     return options
 

@@ -42,7 +42,7 @@ def as_colab(cells):
     for i, cell in enumerate(cells):
         cell["metadata"] = {"id": f"Xy{i}"}
         cell["source"] = "".join(cell["source"]).replace("\n", "\r\n")
-        del cell["id"]
+        cell.pop("id", None)
 
 
 def writes_everywhere(cells):
@@ -61,9 +61,17 @@ def rearranges(cells):
     cells[:2] = [code("%reset -f"), *cells[:2], cells[1] | {"source": "add("}]
 
 
+def draws(cells):
+    """Neither cell draws again what it drew in the student's Jupyter."""
+    html = {"text/html": f'<img src="data:image/png;base64,html{PNG}" width="640">'}
+    cells.append(code("%matplotlib notebook") | {"outputs": [{"data": html}]})
+    fails = f"display({{'image/png': '{PNG}'}}, raw=True)\nopen('mine.csv')"
+    cells.append(code(fails) | {"outputs": [{"data": {"image/png": f"file{PNG}"}}]})
+
+
 CLASS = {  # student: what they hand in, their score, and a word of their row's problem
     "=Zoë": ({"change": writes_everywhere}, 2, ""),
-    "colab": ({"change": as_colab}, 2, ""),
+    "colab": ({"change": lambda cells: [draws(cells), as_colab(cells)]}, 2, ""),
     "rearranges": ({"change": rearranges}, 2, "cell seed was edited"),
     "visible only": (
         {"answer": CHEAT, "change": lambda c: c[2].update(source="pass")},
@@ -134,6 +142,12 @@ def test_what_a_cell_shows_is_seen_up_to_the_limits(term):
     shown += ["x" * 19_000, ">1018<", "The rest is left out"]
     assert sorted(shown, key=page.index) == shown
     assert not any(part in page for part in ("A WARNING", "x" * 20_001, ">1019<"))
+
+
+def test_a_saved_picture_is_shown_where_the_rerun_draws_none_or_fails(term):
+    page = page_of(term[0], "colab")
+    shown = ["code again drew none", f"base64,html{PNG}", "code again failed", f"base64,file{PNG}"]
+    assert sorted(shown, key=page.index) == shown
 
 
 def test_an_error_names_its_line(term):
