@@ -20,7 +20,7 @@ NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[+-]?\d+,\d+", re.AS
 # Digits in groups of three: 2,500 or 2'500 or 2 500. So 1.000 may be one or a thousand.
 GROUPED = re.compile("[1-9]\\d{0,2}(?:[.,' \u2019\u00a0\u2009\u202f]\\d{3})+")
 ERROR = re.compile(r"(#[A-Z/0_]+[!?]|#N/A|Err:\d+)( in \w+)?")
-MISSING = re.compile(rf"|NA|[Nn]/[Aa]|<NA>|[Nn]a[Nn]|NULL|\(blank\)|\?|-+|\.|{ERROR.pattern}")
+MISSING = re.compile(rf"|NA('s)?|[Nn]/[Aa]|<NA>|[Nn]a[Nn]|NULL|\(blank\)|\?|-+|\.|{ERROR.pattern}")
 SPACING = re.compile(r"[\s\u200b-\u200f\ufeff]")  # some of it invisible
 MEANT_AS_NUMBER = re.compile(rf"{NUMBER.pattern}|{GROUPED.pattern}|[\d.,]+ ?%|\d+O\d*")
 
@@ -42,7 +42,8 @@ MEASURE = re.compile(  # perhaps qualified, and with a unit: water_depth, Temp (
     r"|longitude|easting|northing|slope|aspect|area|distance|moisture|humidity|rainfall"
     r"|precipitation|conductivity|oxygen|effort|duration|age|yr|doy|hour|rep|replicate|transect"
     r"|quadrat|station|block|visit|treatment|dose|richness|chapter|page|rank|score|percent|pct"
-    r"|length|width|height|weight|var\d)( ?[(\[].*|[ _.]+(.|[ckm]m|m2|ha|deg.*|p[ps].)\.?)?|%|cumulative.*"
+    r"|length|width|height|weight|var\d)"
+    r"( ?[(\[].*|[ _.]+(.|[ckm]m|m2|ha|deg.*|p[ps].)\.?)?|%|cumulative.*"
 )
 COUNT = re.compile(r"(?i)n|counts?|freq|frequency|size|number|observations|abundance")
 

@@ -19,6 +19,7 @@ CLASS_NAME = re.compile(r"(?i)(z?otu|asv)[ _.-]?\d+|[acgt]{50,}|[kd]__.*")
 
 def check_layout(layout: Layout, options: Options) -> None:
     _second_header(layout, options)
+    _remark_with_a_number(layout, options)
     if options.class_column is not None:
         _unused_counts(layout, options)
         _totals_among_unused_labels(layout, options)
@@ -49,6 +50,22 @@ def _second_header(layout: Layout, options: Options) -> None:
         j = next(j for j in layout.numbers if is_word(top[0, j]))
         cause = f"{top[0, j][:40]!r} is no number: correct it, unless the row is a second header"
         raise Doubt(f"{table.place(0, j)}: {cause}", ways)
+
+
+def _remark_with_a_number(layout: Layout, options: Options) -> None:
+    """A first or last row of several words, with an empty row between it and the others."""
+    table = layout.table
+    if options.exact_labels or options.exclude or not layout.labels or len(table.lines) < 3:
+        return
+    is_apart = np.diff(table.lines) > 1
+    for i in (0, -1):
+        label = table.cells[i, layout.labels[0]]
+        if is_apart[i] and not is_apart.all() and " " in label:
+            ways: dict[str, Keywords] = {
+                "If it is a title or a note": {"exclude": [label]},
+                "If it is data": {"exact_labels": True},
+            }
+            raise Doubt(f"row {table.lines[i]}, {label[:40]!r}, stands apart from the rest", ways)
 
 
 def _unused_counts(layout: Layout, options: Options) -> None:
@@ -190,5 +207,5 @@ def _rows_that_may_be_classes(layout: Layout, options: Options) -> None:
         raise Doubt("the rows' labels recur", ways | _as_observations(layout))
     if _are_named_as_classes(layout):
         raise Doubt("the rows are named like classes", ways)
-    if has_no_heading and (table.is_from_r or each(is_word, table.preview[:, labels]).any()):
+    if has_no_heading and (table.is_from_r or each(is_word, table.preview[:, layout.words]).any()):
         raise Doubt("nothing says what the rows are, since their names have no heading", ways)

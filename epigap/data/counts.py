@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._input.counts import MAX_TOTAL
-from .cells import MISSING, count, each, folded, why_no_count
+from .cells import MISSING, count, each, folded, is_number, why_no_count
 from .doubt import Doubt, Keywords, limit, listing
 from .formats import MAX_CELLS
 from .layout import Layout
@@ -17,19 +17,23 @@ from .totals import totals_among
 
 MAX_SAMPLES = 10_000_000
 MAX_CLASSES = 5_000_000
-NO_CLASS = re.compile(rf"{MISSING.pattern}|__.*|(?i:source|notes?): .*")  # __ starts a tool's tally
+# Or a tool's tally, as in __unplaced, or a survey's question or its code.
+NO_CLASS = re.compile(rf"{MISSING.pattern}|__.*|.+ .+\?|\{{.+\}}")
 
 Counts = tuple[NDArray[np.int64], list[str], list[str]]  # and the names of samples and classes
 
 
 def counts_of(layout: Layout, options: Options) -> pd.DataFrame:
     notes = layout.table.notes
-    is_tallied = options.class_column is not None or layout.group is not None
+    is_tallied = options.is_raw or layout.group is not None
     n, samples, classes = (_tallied if is_tallied else _as_it_stands)(layout, options)
     limit(len(samples), MAX_SAMPLES, "samples")
-    limit(len(classes), MAX_CLASSES, "classes")
     if not options.is_raw:
         n, samples, classes = _without_totals(n, samples, classes, options, notes)
+    if options.class_column is not None and not is_tallied:  # a class may have several rows
+        distinct = list(dict.fromkeys(classes))
+        n, samples, classes = _as_listed(n, classes, distinct), ["all"], distinct
+    limit(len(classes), MAX_CLASSES, "classes")
     if options.classes is None:
         headings = {layout.table.heading(j) for j in layout.labels if layout.classes_in == "rows"}
         check_labels(classes, headings, options)
@@ -117,7 +121,13 @@ def _whole_numbers(layout: Layout, options: Options) -> NDArray[np.int64]:
     if n.min() < 0:
         i, position = np.unravel_index(n.argmin(), n.shape)
         text = table.cells[i, j := layout.counts[position]]
-        ways = {} if text or table.form == " " else {"If a blank means 0": {"fill_blanks": True}}
+        ways: dict[str, Keywords] = {}
+        if not text and table.form != " ":
+            ways["If a blank means 0"] = {"fill_blanks": True}
+        if layout.labels and not each(is_number, table.cells[i, layout.counts]).any():
+            label = table.cells[i, layout.labels[0]]
+            if np.count_nonzero(table.cells[:, layout.labels[0]] == label) == 1:
+                ways["If this row is no data"] = {"exclude": [label]}
         raise Doubt(f"{table.place(int(i), j)}: {why_no_count(text)}", ways)
     return n
 

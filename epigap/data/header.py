@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from .cells import GROUPED, ID, are_in_order, each, is_heading, is_number, is_word, number
-from .doubt import Doubt
+from .doubt import Doubt, Keywords
 from .options import Options
 from .table import Table
 
@@ -74,14 +74,16 @@ def _first_row(table: Table) -> int:
 
 
 def _end(table: Table) -> int:
-    """A note under the table fills one cell, and is set apart by its words or an empty row."""
-    end = len(table.cells)
-    if (table.preview[: end // 2 + 1] != "").sum(1).max() == 1:
+    """A note under the table has no number, and is set apart by its words or an empty row."""
+    end, top = len(table.cells), table.preview[: len(table.cells) // 2 + 1]
+    if (top != "").sum(1).max() == 1:
         return end  # in one column, it could be an observation
     while end > 1:
-        text, *others = (cell for cell in table.cells[end - 1] if cell)
-        is_apart = " " in text and table.lines[end - 1] > table.lines[end - 2] + 1
-        if others or not is_word(text) or not (is_apart or NOTE.fullmatch(text)):
+        cells = [cell for cell in table.cells[end - 1] if cell]
+        text = " ".join(cells)
+        is_like_no_row = len(cells) == 1 or each(is_number, top).any()
+        is_apart = " " in cells[0] and table.lines[end - 1] > table.lines[end - 2] + 1
+        if not (is_like_no_row and all(map(is_word, cells)) and (is_apart or NOTE.fullmatch(text))):
             break
         end -= 1
     return end
@@ -114,7 +116,11 @@ def _has_header(table: Table, options: Options) -> bool:
 
 
 def _header_or(other: str, table: Table) -> Doubt:
-    ways = {"If it names the columns": {"header": True}, "If not": {"header": False}}
+    ways: dict[str, Keywords] = {
+        "If it names the columns": {"header": True},
+        f"If it holds {other}": {"header": False},
+        "If it is a title": {"skip_rows": int(table.lines[0])},
+    }
     return Doubt(f"row {table.lines[0]} could be a header or {other}", ways)
 
 

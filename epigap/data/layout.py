@@ -89,7 +89,8 @@ def _naming(table: Table, words: list[int], said: list[int], counts: list[int]) 
     """Words after the counts are remarks, and an unnamed index only numbers the rows."""
     if len(words) > 1 and table.header and not table.header[0] and table.cells[0, 0].isdecimal():
         words = [j for j in words if j != 0 or j in said]
-    return [j for j in words if j in said or not counts or j < counts[0]] or words
+    later = said if len(counts) > 1 else []  # such as a year, that tells two samples apart
+    return [j for j in words if not counts or j < counts[0] or j in later] or words
 
 
 def _class_columns(table: Table, options: Options) -> list[int]:

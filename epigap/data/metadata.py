@@ -35,6 +35,9 @@ def signs_of_no_counts(layout: Layout) -> dict[int, str]:
             signs[j] = "its heading suggests something else"
         elif layout.classes_in == "columns":
             signs[j] = _sign_in_values(texts, x[:, position], np.delete(x, position, 1), leads)
+            is_bare_pair = leads and len(columns) == 2 and not table.header and table.form != "npy"
+            if is_bare_pair and not signs[j] and len(set(texts)) == len(texts) > 2:
+                signs[j] = "its values may name the classes that the other column counts"
 
     # Counts stand together, so words among them set the shorter runs apart.
     between = [j for j in layout.words if j not in layout.labels and j > layout.counts[0]]
@@ -62,6 +65,9 @@ def _sign_in_values(texts: Cells, values: Array, others: Array, leads: bool) -> 
     is_running_sum = (others.cumsum(0) == values[:, None]).all(0) & others[1:].any(0)
     if len(values) > 2 and is_running_sum.any():
         return "it is the running sum of another"
+    percent = 100 * others / others.sum(0).clip(1)
+    if (abs(percent - values[:, None]) < 1).all(0).any() and abs(values.sum() - 100) < len(values):
+        return "it is another, as percentages"
     if 1930 < values.min() <= values.max() < 2050 and largest < 500:
         return "its values look like years"
     counts_up = len(values) > 3 and (np.diff(values) == 1).all()

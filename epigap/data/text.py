@@ -12,8 +12,8 @@ from .doubt import Doubt
 from .options import Options
 
 FIRST_LINES = 200
-SEPARATORS = "\t;,|"  # a comma loses a tie with the first two, since it may be a decimal mark
-EMPTY_OR_RULED = re.compile(r"\s*|[\s+|:]*[-=_─`]{3}[\W_]*")
+SEPARATORS = "\t;,|│"  # a comma loses a tie with the first two, since it may be a decimal mark
+EMPTY_OR_RULED = re.compile(r"\s*|[\s+|:┌├└]*[-=_─`]{3}[\W_]*")
 QUOTED = re.compile(r'"[^"]*"')
 UNIQ = re.compile(r" {3,}\d+ (\S.*)?\n?")  # a line from uniq -c
 NUMPY_MARK = re.compile(r"^# (?!\d)")  # which numpy.savetxt writes before a header
@@ -24,7 +24,7 @@ SPACED_CELL = re.compile(rf"{DIGITS}|\S+(?:\s+(?!{DIGITS})\S+)*")
 
 def text_rows(data: bytes, options: Options) -> tuple[str, Iterable[list[str]]]:
     """The separator, or "uniq", and every row. Those that are to be skipped are empty."""
-    lines = _lines(data, options.encoding)
+    lines: Iterator[str] = _lines(data, options.encoding)
     skipped = ["\n" for _ in islice(lines, options.skip_rows)]
     first = list(islice(lines, FIRST_LINES))
     for i, line in enumerate(first):
@@ -38,7 +38,12 @@ def text_rows(data: bytes, options: Options) -> tuple[str, Iterable[list[str]]]:
     if body and all(map(UNIQ.fullmatch, body)):
         return "uniq", (line.split(None, 1) for line in lines)
     separator = separator_of(sample)
-    if not _is_spaced(body, separator, options.is_raw):
+    if separator == "|" and all(
+        re.search(r"\|\s*[\d.]+ +\d", line) for line in body
+    ):  # as Stata prints
+        lines = (line.replace("|", " ") for line in lines)
+        body = [line.replace("|", " ") for line in body]
+    elif not _is_spaced(sample, separator, options.is_raw):
         return separator, csv_rows(lines, separator)
     if any(line.startswith('"" ') for line in body):  # as R writes
         return " ", csv_rows(lines, " ")
@@ -98,8 +103,9 @@ def _is_spaced(lines: list[str], rival: str, is_raw: bool) -> bool:
         has_cells = numbers > is_raw and len(line.split(None, 1)) > 1
         return rival not in line and (has_cells or line.startswith('"" '))
 
-    spaced = sum(map(is_spaced, lines))
-    return spaced > sum(rival in line for line in lines) and 2 * spaced >= len(lines)
+    spaced = list(map(is_spaced, lines))
+    below = spaced[len(lines) // 2 :]
+    return sum(spaced) > sum(rival in line for line in lines) and 2 * sum(below) >= len(below)
 
 
 def _spaced_cells(line: str, width: int) -> list[str]:

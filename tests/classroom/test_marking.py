@@ -42,7 +42,7 @@ def as_colab(cells):
     for i, cell in enumerate(cells):
         cell["metadata"] = {"id": f"Xy{i}"}
         cell["source"] = "".join(cell["source"]).replace("\n", "\r\n")
-        cell.pop("id", None)
+        del cell["id"]
 
 
 def writes_everywhere(cells):
@@ -71,7 +71,7 @@ def draws(cells):
 
 CLASS = {  # student: what they hand in, their score, and a word of their row's problem
     "=Zoë": ({"change": writes_everywhere}, 2, ""),
-    "colab": ({"change": lambda cells: [draws(cells), as_colab(cells)]}, 2, ""),
+    "colab": ({"change": as_colab}, 2, ""),
     "rearranges": ({"change": rearranges}, 2, "cell seed was edited"),
     "visible only": (
         {"answer": CHEAT, "change": lambda c: c[2].update(source="pass")},
@@ -79,7 +79,7 @@ CLASS = {  # student: what they hand in, their score, and a word of their row's 
         "edited",
     ),
     "deleted": ({"change": lambda c: [c.pop(2), c.pop()]}, 2, "cell check was deleted"),
-    "raises": ({"answer": "def add(x):\n    y = x\n    return y / 0"}, 0, ""),
+    "raises": ({"answer": "def add(x):\n    y = x\n    return y / 0", "change": draws}, 0, ""),
     "missing": ({"name": "notes.txt"}, 0, "missing: there is only notes.txt"),
     "corrupt": ({"change": lambda c: c.append(None)}, 0, "corrupt"),
     "loops": ({"answer": f"{RIGHT}\nwhile True: __import__('time').sleep(1)"}, 2, "timed out"),
@@ -145,7 +145,7 @@ def test_what_a_cell_shows_is_seen_up_to_the_limits(term):
 
 
 def test_a_saved_picture_is_shown_where_the_rerun_draws_none_or_fails(term):
-    page = page_of(term[0], "colab")
+    page = page_of(term[0], "raises")
     shown = ["code again drew none", f"base64,html{PNG}", "code again failed", f"base64,file{PNG}"]
     assert sorted(shown, key=page.index) == shown
 

@@ -70,7 +70,15 @@ def with_column(name, north, south):
             [ROWS_ARE_CLASSES | {"exclude": ["From", "Length"]}],
             BOTH,
         ),
+        ("8 14\n4 11\n6 7\nName: count, dtype: int64\n", [{"label_columns": ["1"]}], [[14, 11, 7]]),
+        (
+            "Party,Stimmen,Anteil\nA,25,76\nB,5,15\nC,3,9\n",
+            [{"label_columns": ["Anteil"]}],
+            [[25, 5, 3]],
+        ),
         # The header.
+        ("Garden trees, 2024\n" + LIST, [{"skip_rows": 1}], ONE),
+        (HEAD + "site\n" + ROWS, [{"exclude": ["site"]}], BOTH),
         ("0,1,2,3\n" + BARE, [HEADER], BOTH),
         ("pond,1,2,5,7\n" + ROWS, [HEADER], BOTH),
         ("pond,10,5,2,1\n" + ROWS, [HEADER], BOTH),
@@ -88,6 +96,11 @@ def with_column(name, north, south):
         ("t,n\nA,19\na,12\nb,7\nB,6\nc,4\nd,2\nGrand Total,25\n", [DROP], [[12, 7, 4, 2]]),
         ("t\tn\nA\t19\nA;x\t19\nA;x;p\t12\nA;x;q\t7\n", [DROP], [[12, 7]]),
         ("t,n\na,10\nb,6\nc,4\n", [{"totals": "keep"}], [[10, 6, 4]]),
+        (
+            "t,n\nN,19\nelm,12\noak,7\nS,11\nelm,3\noak,8\nGrand Total,30\n",
+            [{"class_column": "t", "count_column": "n"}, DROP],
+            [[15, 15]],
+        ),
         # Labels and blanks.
         (LIST + "__unplaced,300\n", [{"exclude": ["__unplaced"]}], ONE),
         (
@@ -127,6 +140,12 @@ SURVEY = numbered("Done,Who,Q2\nDone,Who are you?,What now?\n{x},{y},{z}\n", "10
     ("text", "options", "answer"),
     [
         (SURVEY, {"class_column": "Q2"}, {"exclude": ["What now?", "{z}"]}),
+        (
+            "Id,Q1\nWho,Which tree?\nR1,oak\nR2,ash\n",
+            {"class_column": "Q1"},
+            {"exclude": ["Which tree?"]},
+        ),
+        ("t,n,pct\noak,3,60.0\nNA,2,40.0\n", {"label_columns": ["pct"]}, {"exclude": ["NA"]}),
         ("t\nNA\noak\nash\n", {"class_column": "t"}, {"exclude": ["NA"]}),
         ("t\nash\nt\noak\n", {"class_column": "t"}, {"exclude": ["t"]}),
         ("g,t\nN,oak\n,\nS,\n", {"class_column": "t", "fill_blanks": True}, {"exclude": [""]}),

@@ -28,6 +28,8 @@ from tests.data.tables import BARE, BOTH, HEAD, LIST, LONG, ROWS, TABLE, TREES
         TABLE + "\nCounted in May,,,,\n(2 rows)\n",
         "| at | a | b | c | d |\n|---|---|---|---|---|\n| N | 12 | 7 | 0 | 1 |\n|S|3|8|2|0|",
         '# Trees in the "big" ponds of the wood\n# elm oak ash yew\n' + BARE.replace(",", " "),
+        "site | a b c d | Total\n-----+---\nN | 12 7 0 1 | 20\nS | 3 8 2 0 | 13\n",
+        "┌───┬───┐\n" + TABLE.replace(",", " │ ") + "└───┴───┘\n",
         '"","elm","oak","ash","yew"\n"1",12,7,0,1\n"2",3,8,2,0\n',
         ",0,1,2,3\n0,12,7,0,1\n1,3,8,2,0\n",
         "site\telm\toak\tash\tyew\n1\tN\t12\t7\t0\t1\n2\tS\t3\t8\t2\t0\n",
@@ -57,6 +59,7 @@ def test_a_table_as_people_save_it(read, text):
         ('     12 200 OK\n      7 ,\n      0 "\n      1 2001\n', ["200 OK", ",", '"', "2001"]),
         ("an 12\nand 7\nsum 0\n2001 1\n", ["an", "and", "sum", "2001"]),
         ("bird seen\nblue tit 12\nwren 7\njay 0\nrook 1\n", ["blue tit", "wren", "jay", "rook"]),
+        (LIST.replace(",", "  ") + "Name: tree, dtype: int64\n", TREES),
         ("12 blue tit\n7 wren\n0 jay\n1 rook\n", ["blue tit", "wren", "jay", "rook"]),
     ],
 )
