@@ -1,7 +1,6 @@
 """Enter results in grades.csv, without losing the teacher's marks or a student's later work."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,18 +9,19 @@ from ..errors import InputError
 from . import record as records
 from .hand_ins import HandIn, cannot_tell_apart
 from .old_courses import record_from_page
+from .platforms import id_on
 from .record import History, Record
 from .release import Release, Releases
-from .sheet import Key, Row, Sheet, is_set_by_hand, number, page_name, refuse_if_open, unguarded
+from .sheet import Key, Row, Sheet, is_set_by_hand, number, page_name, unguarded
 
-NUMBER_AFTER_NAME = re.compile(r" \((id \w+|\d+)\)$")  # as in "name (id 111)" and "Name (501)"
+CHANGED = "changed after the teacher marked it"
+AGAIN = "Grade that work again"
 
 
 class Course:
     """The sheet of marks, and the history of each of its rows."""
 
     def __init__(self, out: Path, releases: Releases) -> None:
-        refuse_if_open(out / "grades.csv")
         self.out, self.releases = out, releases
         self.sheet = Sheet(out)
         self.histories = records.load_histories(out)
@@ -35,39 +35,45 @@ class Course:
     def rows_for(self, hand_ins: list[HandIn]) -> dict[Key, HandIn]:
         """Whose row is whose: that with the same `platform_id`, or else with the same name."""
         rows = self.sheet.rows
-        by_id = {(row["platform_id"], key[1]): key[0] for key, row in rows.items()}
         by_name = {student.casefold(): student for student, _ in rows}
-        numbered = {NUMBER_AFTER_NAME.sub("", name): student for name, student in by_name.items()}
+        by_id: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for (student, assignment), row in rows.items():
+            for id in _readings(row["platform_id"]):
+                by_id[id, assignment].append(student)
         namesakes = Counter((each.student.casefold(), each.assignment) for each in hand_ins)
         found: dict[Key, HandIn] = {}
         for each in hand_ins:
             name, id = each.student.casefold(), each.platform_id
-            if id and (id, each.assignment) in by_id:
-                student = by_id[id, each.assignment]
+            if holders := by_id[id, each.assignment] if id else []:
+                student = each.student if each.student in holders else holders[0]
             elif id and namesakes[name, each.assignment] > 1:
                 student = f"{each.student} ({id.partition(' ')[2]})"
-            elif not id and name in numbered and name not in by_name:
-                raise InputError(
-                    f"is {each.student} the student {numbered[name]}? Name their folder exactly "
-                    "as in grades.csv, or otherwise if they are someone else"
-                )
             else:
                 student = by_name.setdefault(name, each.student)
             key = student, each.assignment
             if key in found:
                 raise cannot_tell_apart(f"{found[key].student} and {each.student} may be one")
-            if id and key in rows and rows[key]["platform_id"] not in ("", id):
+            # Only Moodle's rows are named without their number.
+            held = rows[key]["platform_id"] if key in rows else ""
+            if id.startswith("Moodle") and held.strip() and id not in _readings(held):
                 raise InputError(
-                    f"{student} is {id} here, but {rows[key]['platform_id']} in {each.assignment}. "
-                    "Is this another assignment's download? If not, grade one with both students"
+                    f"{student} is {id} here, but {held} in {each.assignment}. Is this another "
+                    "assignment's download, or that `platform_id` mistyped? If they are "
+                    "namesakes, grade a download with both"
                 )
-            by_id[id, each.assignment], found[key] = student, each
+            by_id[id, each.assignment], found[key] = [student], each
         return found
 
     def is_outdated(self, key: Key, hand_in: HandIn) -> bool:
         """Whether the row holds the result of a later copy than this."""
-        has_record = key in self.sheet.rows and bool(self.sheet.rows[key]["record"])
-        return has_record and self.history(key).is_replaced(hand_in.digest)
+        if key not in self.sheet.rows or not self.sheet.rows[key]["record"]:
+            return False
+        history = self.history(key)
+        if hand_in.digest in history.seen:
+            return history.is_replaced(hand_in.digest)
+        # The teacher may have given its `platform_id` to a row of later work.
+        former = self.histories.get(page_name((hand_in.student, hand_in.assignment)), History())
+        return hand_in.digest in former.seen
 
     def enter(self, key: Key, hand_in: HandIn, record_name: str) -> bool:
         """Return whether the row now holds this copy's result."""
@@ -81,11 +87,14 @@ class Course:
             record, notes = None, [*notes, "an untouched copy"]
 
         if record and hand_in.release:
-            notes, changes = [*notes, *record.problems], list(_changes(row, history, record))
+            held = records.load(self.out, row["record"])  # not the history's, in an older sheet
+            changes = list(_changes(row, held.digest if held else history.graded, record))
+            notes = [*notes, *record.problems]
             _write_result(row, hand_in.release, record, record_name)
             if record.digest != history.graded:  # it becomes the latest, even if seen before
                 history.seen = [copy for copy in history.seen if copy != record.digest]
             history.graded, history.tests = record.digest, hand_in.release.digest
+            history.record = record_name
         elif row["release"]:
             notes = [*notes, "the earlier result is kept"]
         else:
@@ -95,8 +104,8 @@ class Course:
             history.seen.append(hand_in.digest)
 
         row["page"] = f"feedback/{page_name(key)}"
+        row["platform_id"] = row["platform_id"].strip() or hand_in.platform_id
         # Work that came by email still goes back through the platform.
-        row["platform_id"] = hand_in.platform_id or row["platform_id"]
         returned_as = hand_in.returned_as or row["returned_as"] or page_name(key)
         row["returned_as"] = spreadsheet_text(returned_as)
         _write_problem(row, history, notes, changes)
@@ -116,10 +125,11 @@ class Course:
         row, history = self.sheet.rows[key], self.history(key)
         record = records.load(self.out, row["record"])
         release = self.releases.get(key[1], {}).get(row["release"])
-        if history.graded and (not record or record.digest != history.graded):
-            return "has lost their latest work: was an older grades.csv saved over it?"
+        is_lost = not record or record.digest != history.graded
+        if history.graded and (is_lost or history.record not in ("", row["record"])):
+            return f"has lost their latest work: was an older grades.csv saved over it? {AGAIN}"
         if release and history.tests not in ("", release.digest):
-            return "has a score from before the tests changed."
+            return f"has a score from before the tests changed. {AGAIN}"
         return ""
 
     def _refuse_garbled_names(self) -> None:
@@ -133,13 +143,20 @@ class Course:
             )
 
 
-def _changes(row: Row, history: History, record: Record) -> Iterator[str]:
+def _readings(platform_id: str) -> set[str]:
+    """The ids in a download that this cell could mean. A bare number is either platform's."""
+    numbers = {platform: id_on(platform, platform_id) for platform in ("Moodle", "Canvas")}
+    return {platform_id.strip(), *(f"{platform} {id}" for platform, id in numbers.items() if id)}
+
+
+def _changes(row: Row, old_copy: str, record: Record) -> Iterator[str]:
     """What the teacher must see before trusting the row's marks."""
     old_score = number(row, "auto_score")
-    is_other_copy = record.digest != history.graded
-    is_new = is_other_copy and bool(history.graded or not row["release"])
-    if (row["manual_score"] and is_new) or (is_set_by_hand(row) and record.score != old_score):
-        yield "changed after the teacher marked it"
+    is_other_copy = record.digest != old_copy
+    is_new = not row["release"] or (is_other_copy and bool(old_copy))
+    was_marked = row["manual_score"] or row["comment"] or is_set_by_hand(row)
+    if (was_marked and is_new) or (is_set_by_hand(row) and record.score != old_score):
+        yield CHANGED
     if is_other_copy and record.score < old_score:
         yield f"replaced a copy that scored {old_score:g}"
 

@@ -7,12 +7,19 @@ from dataclasses import dataclass, field
 
 from ..data.cells import plain
 from ..errors import InputError
-from .sheet import Row
+from .platforms import id_on, sender_of
+from .sheet import Row, unguarded
 
 MOODLE_NEEDED = ("Identifier", "Grade", "Maximum Grade")
-MOODLE_HEADINGS = (*MOODLE_NEEDED, "Feedback comments", "Full name", "Group")
+MOODLE_LOCK = "Grade can be changed"
+MOODLE_HEADINGS = (*MOODLE_NEEDED, "Feedback comments", "Full name", "Group", MOODLE_LOCK)
+MOODLE_WORDS = (*MOODLE_HEADINGS, "No")  # all that --headings can translate
 MOODLE_IDENTIFIER = re.compile(r"(?P<word>\D+)(?P<id>[0-9]+)")
 CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.+) \([0-9]+\)")
+CANVAS_IDENTITY = re.compile(
+    r"(?i)Student|LastName|FirstName|(SIS User |SIS Login |Integration )?ID|Root Account|Section"
+)
+CANVAS_NO_MARK = {"EX": "is excused", "N/A": "does not have this assignment"}
 
 Graded = Mapping[str, Row]  # one assignment's rows of grades.csv, by student
 
@@ -25,12 +32,16 @@ class Student:
     name: str
     maximum: str  # as it is written
     matches: list[str]  # the students of grades.csv that this could be; only one may count
+    obstacle: str = ""  # why the row can take no mark, if the export shows it
 
 
 @dataclass
 class Roster:
     """An export's students, and the columns for their marks and comments."""
 
+    platform: str
+    top: list[list[str]]  # the rows above the students
+    columns: list[int]  # those that go back to the platform
     students: list[Student]
     mark_column: int
     comment_column: int | None = None
@@ -55,40 +66,63 @@ def canvas_roster(rows: list[list[str]], graded: Graded, wanted: str) -> Roster:
         )
     name_columns = [_column(header, heading) for heading in ("Student", "LastName", "FirstName")]
     id_column = _column(header, "ID")
-    students, maximum = [], None
+    # Canvas imports every column that it is given, and would undo marks entered since the export.
+    identity = [i for i, text in enumerate(header) if CANVAS_IDENTITY.fullmatch(plain(text))]
+    roster = Roster("Canvas", [header], [*identity, *chosen], [], chosen[0])
+    by_id, maximum = _by_id(graded, "Canvas"), None
     for cells in body:
         name = ", ".join(filter(None, (_cell(cells, column) for column in name_columns)))
         if name.casefold() == "points possible":
             maximum = _cell(cells, chosen[0])
+            if re.fullmatch(r"[1-9][.,][0-9]{3}", maximum):  # Canvas itself writes two decimals
+                raise InputError(f"the maximum {maximum} may be in thousands: add .00 if it is")
+            roster.top.append(cells)
         elif id := _cell(cells, id_column):
             if maximum is None:
                 raise InputError("it has no row 'Points Possible' above the students")
-            matches = _with_id(graded, f"Canvas {id}")
-            students.append(Student(cells, f"{name} (id {id})", maximum, matches))
-    return Roster(students, chosen[0])
+            obstacle = CANVAS_NO_MARK.get(_cell(cells, chosen[0]).upper(), "")
+            label, matches = f"{name} (id {id})", by_id.get(id, [])
+            roster.students.append(Student(cells, label, maximum, matches, obstacle))
+    return roster
 
 
 def moodle_roster(rows: list[list[str]], graded: Graded, headings: Mapping[str, str]) -> Roster:
     """`headings` gives the worksheet's own word for each English heading that it lacks."""
     header, *body = rows
     columns = _moodle_columns(header, headings)
-    roster = Roster([], columns["Grade"], columns.get("Feedback comments"))
+    roster = Roster("Moodle", [header], list(range(len(header))), [], columns["Grade"])
+    roster.comment_column = columns.get("Feedback comments")
+    by_id = _by_id(graded, "Moodle")
     by_group = _by_group(graded, {_cell(cells, columns.get("Group")) for cells in body})
     for cells in body:
-        identifier, maximum, name, group = (
+        identifier, maximum, name, group, can_change = (
             _cell(cells, columns.get(heading))
-            for heading in ("Identifier", "Maximum Grade", "Full name", "Group")
+            for heading in ("Identifier", "Maximum Grade", "Full name", "Group", MOODLE_LOCK)
         )
         if not identifier:
             continue
         if not (found := MOODLE_IDENTIFIER.fullmatch(identifier)):
             raise InputError(f"a row has {identifier!r:.40}, not one like 'Participant 501'")
-        # A group's number may equal a student's, so the name must agree too.
-        names = [found["word"], *(cell for cell in cells if plain(cell) != group)]
-        own = [each for each in _with_id(graded, f"Moodle {found['id']}") if _is_named(each, names)]
+        # A number from a download may be a group's, so its name must agree too.
+        id, names = found["id"], [found["word"], *(cell for cell in cells if plain(cell) != group)]
+        holders = by_id.get(id, [])
+        own = [each for each in holders if is_typed(graded[each]) or _is_named(each, names)]
         label = f"{name} ({identifier})" if name else identifier
-        roster.students.append(Student(cells, label, maximum, by_group.get(group) or own))
+        student = Student(cells, label, maximum, sorted({*by_group.get(group, []), *own}))
+        if can_change.casefold() == headings.get("No", "No").casefold():
+            student.obstacle = "is locked in Moodle, which would ignore the mark"
+        elif holders and not student.matches and not any(by_group.values()):
+            student.obstacle = (
+                f"has the number of {holders[0]}, but another name. "
+                f"If they are one person, type just {id} as that row's `platform_id`"
+            )
+        roster.students.append(student)
 
+    if headings and not {MOODLE_LOCK, "No"} <= headings.keys():
+        roster.notes.append(
+            f'Moodle ignores locked rows. To have them named, add "{MOODLE_LOCK}=…, No=…" '
+            "to --headings."
+        )
     if any(by_group.values()):
         roster.notes.append("Groups are matched by name: check that this is the right worksheet.")
     if roster.comment_column is None and any(row["comment"] for row in graded.values()):
@@ -129,8 +163,20 @@ def _cell(cells: list[str], column: int | None) -> str:
     return "" if column is None else plain(cells[column])
 
 
-def _with_id(graded: Graded, platform_id: str) -> list[str]:
-    return [student for student, row in graded.items() if row["platform_id"].strip() == platform_id]
+def _by_id(graded: Graded, platform: str) -> dict[str, list[str]]:
+    students: dict[str, list[str]] = {}
+    for student, row in graded.items():
+        if id := id_on(platform, row["platform_id"]):
+            students.setdefault(str(id), []).append(student)
+    return students
+
+
+def is_typed(row: Row) -> bool:
+    """Whether the teacher said who this row is, and not a download."""
+    if sender := sender_of(unguarded(row["returned_as"])):
+        return sender.platform_id != row["platform_id"]
+    # An empty folder in Moodle's download leaves no name to return to.
+    return not (row["platform_id"].startswith("Moodle ") and row["problem"] == "missing")
 
 
 def _by_group(graded: Graded, groups: set[str]) -> dict[str, list[str]]:

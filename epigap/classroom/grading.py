@@ -18,7 +18,7 @@ from .feedback import Feedback, returns
 from .hand_ins import HandIn, hand_ins
 from .marking import mark
 from .release import issued
-from .sheet import Key, out_of_range, page_name
+from .sheet import Key, out_of_range, page_name, refuse_if_open
 from .submission import read_cells
 
 
@@ -67,6 +67,7 @@ def grade_all(
             raise InputError(f"{path} has no student's work")
 
         # Whatever would stop us saving is refused now, before the long part.
+        refuse_if_open(out / "grades.csv")
         course = Course(out, releases)
         rows = course.rows_for(found)
         refuse_edits(out / "feedback", [page_name(key) for key in rows])
@@ -75,8 +76,15 @@ def grade_all(
         done.rerun = _run_new_copies(current, out, timeout, launcher)
 
     with locked(out):
+        refuse_if_open(out / "grades.csv")
         course = Course(out, releases)  # marks may have been entered since
-        for key, hand_in in course.rows_for(found).items():
+        rows, known = course.rows_for(found), {student for student, _ in course.sheet.rows}
+        if known and (new := sorted({student for student, _ in rows} - known)):
+            done.notes.append(
+                f"New to the course: {', '.join(new)}. If grades.csv has one under another name, "
+                "delete the new row, give their folder that name, and grade again"
+            )
+        for key, hand_in in rows.items():
             if course.is_outdated(key, hand_in):
                 done.notes.append(
                     f"{_label(key)} keeps its result, since a later upload replaced this copy. "
@@ -90,7 +98,7 @@ def grade_all(
 
     for key, row in course.sheet.rows.items():
         if cause := course.why_stale(key):
-            done.notes.append(f"{_label(key)} {cause} Grade that work again")
+            done.notes.append(f"{_label(key)} {cause}")
         done.bad_marks += [f"{_label(key)}: {fault}" for fault in out_of_range(row)]
     return done
 

@@ -9,14 +9,22 @@ from pathlib import Path
 from ..errors import InputError
 from ..runner.parameters import unknown_name_error
 from ..runner.results import publish
-from .exports import Graded, Roster, Student, canvas_roster, is_canvas, moodle_roster
-from .sheet import Row, Sheet, number, out_of_range, unguarded
+from .course import CHANGED, Course
+from .exports import Graded, Roster, Student, canvas_roster, is_canvas, is_typed, moodle_roster
+from .platforms import id_on
+from .release import issued
+from .sheet import Row, Sheet, is_set_by_hand, number, out_of_range, unguarded
 from .table import Table, fit_to_header, read_table
 
-# What Canvas writes in a cell that must take no mark.
-NO_MARK = {"EX": "is excused", "N/A": "does not have this assignment"}
-# Three digits after the mark are left out: 1,000 could be one or a thousand.
-DECIMAL = re.compile(r"[0-9]{1,9}([.,](?![0-9]{3}$)[0-9]+)?")
+# The last point or comma is the decimal mark, and the other one or a space may group thousands.
+DECIMAL = re.compile(
+    r"(?P<whole>[0-9]{1,9}|[0-9]{1,3}(?P<gap>[.,\s])[0-9]{3})"
+    r"(?:(?!(?P=gap))[.,](?P<part>[0-9]+))?"
+)
+MOODLE_ADVICE = (
+    'When you upload it, tick "Allow updating records that have been modified more recently in '
+    'Moodle than in the spreadsheet", or Moodle may skip rows.'
+)
 
 
 @dataclass
@@ -32,46 +40,75 @@ def fill_export(
     export: Path, out: Path, assignment: str, column: str | None, headings: Mapping[str, str]
 ) -> Filled:
     """Save a copy of the export, with this assignment's marks, under `out`/returns."""
-    graded = _graded(out, assignment)
+    course = Course(out, issued(out))
+    graded = _graded(course.sheet, assignment)
     try:
         table = read_table(export)
         roster = _roster(table, graded, assignment, column, headings)
     except InputError as error:
         raise InputError(f"{export}: {error}") from None
 
-    marks, scales, notes = 0, set(), roster.notes
-    for student in roster.students:
-        before = student.cells[roster.mark_column].strip()
-        if reason := NO_MARK.get(before.upper()) or _why_no_mark(student, graded):
-            notes.append(f"Left {f'at {before}' if before else 'blank'}: {student.name} {reason}.")
-            continue
-        row = graded[student.matches[0]]
-        notes += _fill(student, row, roster, table.separator)
-        marks += 1
-        scales.add((_maximum(row), _decimal(student.maximum)))
     matched = {name for student in roster.students for name in student.matches}
-    notes += [
-        f"Not matched: {name} is only in grades.csv." for name in graded if name not in matched
-    ]
+    unmatched = {
+        name: row["platform_id"]
+        for name, row in graded.items()
+        if name not in matched and row["platform_id"].strip().lower() not in ("none", "-")
+    }
+    _refuse_rows_of_anyone(unmatched, roster.platform, assignment)
+    if not matched:
+        raise InputError(
+            f"{export}: nobody in it has the `platform_id` and name of a row of {assignment}. "
+            "Is it another course's, or another assignment's worksheet? "
+            "For groups, Moodle's needs the column 'Group'"
+        )
+
+    filled, scales, notes = [], set(), roster.notes
+    stale = {name: course.why_stale((name, assignment)) for name in matched}
+    for student in roster.students:
+        if reason := student.obstacle or _why_no_mark(student, graded, stale):
+            notes.append(f"Left out: {student.name} {reason}.")
+            continue
+        row = graded[name := student.matches[0]]
+        if is_typed(row) and str(id_on(roster.platform, row["platform_id"])) not in name:
+            notes.append(f"As you typed: {student.name} gets the mark of {name}.")
+        notes += _fill(student, row, roster, table.separator)
+        filled.append(student.cells)
+        scales.add((_maximum(row), _decimal(student.maximum)))
+    notes += [f"Not sent: {name} ({id}) matches nobody here." for name, id in unmatched.items()]
+    notes += [MOODLE_ADVICE] if roster.platform == "Moodle" else []
     scaled = [f"Scaled from marks out of {a:g} to marks out of {b:g}." for a, b in scales if a != b]
 
     # The folder has a manifest of its own, so that grading neither deletes this file nor minds it.
     path = out / "returns" / assignment / f"{export.stem}-filled.csv"
-    publish(path.parent, {path.name: table.content()}, keep_others=True)
     heading = table.rows[0][roster.mark_column]
-    return Filled(path, heading, marks, len(roster.students), [*scaled, *notes])
+    # A student who is left out has no row, since an old cell would undo a mark entered since.
+    table.rows = [[cells[i] for i in roster.columns] for cells in [*roster.top, *filled]]
+    publish(path.parent, {path.name: table.content()}, keep_others=True)
+    return Filled(path, heading, len(filled), len(roster.students), [*scaled, *notes])
 
 
-def _graded(out: Path, assignment: str) -> Graded:
-    sheet = Sheet(out)
+def _graded(sheet: Sheet, assignment: str) -> Graded:
     if not sheet.path.exists():
         raise InputError(f"there is no {sheet.path}: grade the submissions first")
-    # A row with no maximum is the teacher's own, such as one of averages.
-    rows = {key: row for key, row in sheet.rows.items() if row["max_score"]}
-    known = sorted({name for _, name in rows})
-    if assignment not in known:
+    graded = {student: row for (student, name), row in sheet.rows.items() if name == assignment}
+    if not graded:
+        known = sorted({name for _, name in sheet.rows})
         raise unknown_name_error(assignment, known, "graded assignment")
-    return {student: row for (student, name), row in rows.items() if name == assignment}
+    maxima = {(row["max_score"], row["manual_max"]) for row in graded.values() if row["release"]}
+    for row in graded.values():
+        if not row["max_score"] and len(maxima) == 1:  # a row added by hand
+            [(row["max_score"], row["manual_max"])] = maxima
+    return graded
+
+
+def _refuse_rows_of_anyone(ids: Mapping[str, str], platform: str, assignment: str) -> None:
+    """A row that does not say whose it is may hold the later work of any student."""
+    if unknown := [name for name, id in ids.items() if not id_on(platform, id)]:
+        raise InputError(
+            f"these rows of {assignment} have no {platform} number, so any student's mark may be "
+            f"in them: {', '.join(unknown)!s:.500}.\nIn grades.csv, type as each one's "
+            "`platform_id` the student's number in the export, or none if it is not to be sent"
+        )
 
 
 def _roster(
@@ -86,11 +123,6 @@ def _roster(
         roster = moodle_roster(table.rows, graded, headings)
         if column:
             raise InputError("--column is for Canvas, and this is Moodle's worksheet")
-    if not any(student.matches for student in roster.students):
-        raise InputError(
-            f"nobody in it has the `platform_id` of a row of {assignment}. Is it another course's, "
-            "or another assignment's worksheet? For groups, Moodle's needs the column 'Group'"
-        )
     for student in roster.students:
         if not _decimal(student.maximum):
             raise InputError(
@@ -100,26 +132,28 @@ def _roster(
     return roster
 
 
-def _why_no_mark(student: Student, graded: Graded) -> str:
+def _why_no_mark(student: Student, graded: Graded, stale: Mapping[str, str]) -> str:
     if not student.matches:
-        return "has no match in grades.csv"
+        return "has no row in grades.csv with their number as its `platform_id`"
     if len(student.matches) > 1:
-        return f"could be {' or '.join(student.matches)}"
-    row = graded[student.matches[0]]
-    if any(out_of_range(row)):
-        return "has a mark out of range in grades.csv"
-    if not _maximum(row):
-        return "has a maximum of 0 in grades.csv"
+        return f"could be {' or '.join(student.matches)}: delete the row that should not count"
+    row = graded[name := student.matches[0]]
+    if stale[name]:
+        return stale[name]
+    if CHANGED in row["problem"]:
+        return f"has work that {CHANGED}: look again, then delete those words from `problem`"
+    if faults := list(out_of_range(row)):
+        return f"has a mark out of range in grades.csv: {faults[0]}"
+    if not row["score"] or not row["max_score"] or not _maximum(row):
+        return "needs a `score` and a `max_score` in grades.csv"
     return "" if _is_marked(row) else "is not yet marked"
 
 
 def _is_marked(row: Row) -> bool:
     """The 0 of work that is missing or could not be run counts only once the teacher marks it."""
-    if not row["score"]:
-        return False
     if number(row, "manual_max"):
         return bool(row["manual_score"])
-    return bool(row["manual_score"] or row["release"] or number(row, "score"))
+    return bool(row["manual_score"] or row["release"] or is_set_by_hand(row))
 
 
 def _fill(student: Student, row: Row, roster: Roster, separator: str) -> Iterator[str]:
@@ -127,7 +161,7 @@ def _fill(student: Student, row: Row, roster: Roster, separator: str) -> Iterato
     cells = student.cells
     share = (number(row, "score") + number(row, "manual_score")) / _maximum(row)
     mark = f"{share * _decimal(student.maximum):.2f}"
-    if "," in student.maximum or (separator == ";" and "." not in student.maximum):
+    if re.search(r",[0-9]+$", student.maximum) or (separator == ";" and "." not in student.maximum):
         mark = mark.replace(".", ",")
     before, cells[roster.mark_column] = cells[roster.mark_column].strip(), mark
     if before and (not DECIMAL.fullmatch(before) or _decimal(before) != _decimal(mark)):
@@ -146,7 +180,9 @@ def _maximum(row: Row) -> float:
 
 def _decimal(text: str) -> float:
     """0 if it is no number."""
-    return float(text.replace(",", ".")) if DECIMAL.fullmatch(text) else 0
+    if not (found := DECIMAL.fullmatch(text)):
+        return 0
+    return float(re.sub(r"\D", "", found["whole"]) + "." + (found["part"] or ""))
 
 
 def _as_html(comment: str) -> str:

@@ -24,7 +24,7 @@ def add_later_columns(row: dict[str, str], student: str, assignment: str, out: P
                 break
     # The first release took the name of Moodle's folder for the student.
     if sender := sender_of(row["returned_as"].removeprefix("'")) or sender_of(f"{student}/"):
-        row["platform_id"] = sender.platform_id
+        row["platform_id"] = row["platform_id"] or sender.platform_id
 
 
 def record_from_page(out: Path, page: Path) -> str:

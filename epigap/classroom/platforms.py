@@ -89,6 +89,20 @@ def sender_of(path: str, forms: Sequence[Form] = FORMS) -> Sender | None:
     return None
 
 
+def id_on(platform: str, platform_id: str) -> int | None:
+    """The student's number on Moodle or Canvas, from a `platform_id` as we or the teacher put it.
+
+    >>> [id_on("Moodle", cell) for cell in ("Moodle 501", "501", "Participant 501", "Canvas 501")]
+    [501, 501, 501, None]
+    """
+    found = re.fullmatch(r"(?P<word>\D*)(?P<id>[0-9]{1,30})([.,]00?)?\)?", platform_id.strip())
+    others = {"Other", *(form.platform for form in FORMS)} - {platform}
+    if not found or any(other.lower() in found["word"].lower() for other in others):
+        return None
+    # Letters that touch the digits are part of an anonymous id, as in Canvas Qxbt7.
+    return None if re.match(rf"{platform} \w+$", found["word"]) else int(found["id"])
+
+
 def returned_as(sender: Sender, parts: Sequence[str], assignment: str) -> str:
     """The name by which the platform knows whose feedback a file is, or "" if it has none."""
     top, *inside = parts[sender.depth :]

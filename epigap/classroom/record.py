@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from functools import cache
 from pathlib import Path
 
@@ -59,6 +59,7 @@ class History:
     graded: str = ""  # the copy whose result it should hold
     tests: str = ""  # the digest of the release, as it was when that copy was run
     notes: list[str] = field(default_factory=list)  # our sentences in its `problem`
+    record: str = ""  # the name of that run
 
     def is_replaced(self, copy: str) -> bool:
         """Whether a later copy has been graded in this one's place."""
@@ -92,8 +93,9 @@ def load_histories(out: Path) -> dict[str, History]:
         stored = json.loads(path.read_bytes()) if path.exists() else {}
     except ValueError:
         raise InputError(f"{path} is damaged: delete it, and grade your downloads again") from None
+    # Earlier releases kept other fields.
     return {
-        page: History(past["seen"], past["graded"], past.get("tests", ""), past.get("notes") or [])
+        page: History(**{f.name: past[f.name] for f in fields(History) if past.get(f.name)})
         for page, past in stored.items()
     }
 

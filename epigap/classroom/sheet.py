@@ -41,13 +41,16 @@ class Sheet:
 
     def __init__(self, out: Path) -> None:
         self.path = out / "grades.csv"
+        self.encoding = "utf-8"  # with a byte order mark if it had one, since Excel goes by that
         self.title: list[list[str]] = []
         self.headings = {name: name for name in COLUMNS}  # by the column's key in a row
         self.lines: list[Row] = []  # all that are below the header
         self.rows: dict[Key, Row] = {}  # those of them that are a student's
         if self.path.exists():
             try:
-                self._read(read_table(self.path, "auto_score").rows)
+                table = read_table(self.path, "auto_score")
+                self.encoding = table.encoding
+                self._read(table.rows)
             except InputError as error:
                 raise InputError(f"{self.path}: {error}") from None
 
@@ -58,7 +61,8 @@ class Sheet:
 
     def content(self) -> bytes:
         body = ([row[column] for column in self.headings] for row in self.lines)
-        return Table([*self.title, list(self.headings.values()), *body]).content()
+        rows = [*self.title, list(self.headings.values()), *body]
+        return Table(rows, encoding=self.encoding).content()
 
     def _read(self, table: list[list[str]]) -> None:
         names = [[cell.strip().lower() for cell in cells] for cells in table]
@@ -79,7 +83,7 @@ class Sheet:
             if any(cells):
                 row = dict.fromkeys(self.headings, "") | dict(zip(columns, cells, strict=False))
                 self.lines.append(row)
-                if "platform_id" not in columns:
+                if "platform_id" not in columns or "page" not in columns:
                     add_later_columns(row, *_names_in(row), self.path.parent)
                 self._identify(row, line)
         for (student, assignment), row in self.rows.items():

@@ -25,7 +25,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         default="",
         metavar="PAIRS",
         help='for a Moodle worksheet in another language, as in "Identifier=ID, Grade=Bewertung, '
-        'Maximum Grade=Bestwertung"; also Feedback comments, Full name and Group',
+        'Maximum Grade=Bestwertung"; also Feedback comments, Full name, Group, '
+        "Grade can be changed, and the word No",
     )
 
 
@@ -42,16 +43,16 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _headings(pairs: str) -> dict[str, str]:
-    from ..classroom.exports import MOODLE_HEADINGS
+    from ..classroom.exports import MOODLE_WORDS
 
-    known = {heading.casefold(): heading for heading in MOODLE_HEADINGS}
+    known = {heading.casefold(): heading for heading in MOODLE_WORDS}
     headings = {}
     for pair in filter(str.strip, pairs.split(",")):
         english, _, own = (part.strip() for part in pair.partition("="))
         if english.casefold() not in known or not own:
             raise InputError(
                 f"--headings has {pair.strip()!r}: write pairs such as Grade=Bewertung, "
-                f"for any of {', '.join(MOODLE_HEADINGS)}"
+                f"for any of {', '.join(MOODLE_WORDS)}"
             )
         headings[known[english.casefold()]] = own
     return headings

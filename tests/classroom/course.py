@@ -58,7 +58,7 @@ def hand_in(folder, student, copy, answer=RIGHT, change=None, name="sums/sums.ip
 
 def grade(folder, *options, source="in", status=0):
     assert main(["grade", str(folder / source), "--out", str(folder / "out"), *options]) == status
-    with (folder / "out/grades.csv").open(encoding="utf-8", newline="") as table:
+    with (folder / "out/grades.csv").open(encoding="utf-8-sig", newline="") as table:
         return list(csv.DictReader(table))
 
 

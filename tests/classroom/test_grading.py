@@ -145,7 +145,6 @@ def test_unknown_names_are_refused_until_the_teacher_gives_their_form(graded, ca
         (["mon_101_111_9001_x.ipynb", "tue_101_112_9002_x.ipynb"], "may be one"),
         (["student_c/x.ipynb", "Student_C/x.ipynb"], "may be one"),
         (["STUDENT_A/x.ipynb", "Student_A/x.ipynb"], "may be one"),
-        (["b/x.ipynb"], "is b the student B (3)?"),
         ([moodle("C", 4), "d/x.ipynb", "e/x.ipynb"], "'d/x.ipynb' was not understood"),
         ([f"1/{moodle('C', 4)}", f"2/{moodle('D', 5)}"], "one download at a time"),
         ([moodle("student_a", 7)], "another assignment's download"),
@@ -163,6 +162,22 @@ def test_a_folder_in_other_letter_case_is_the_same_student(graded):
     graded({moodle("Student A", 1): "wrong"})
     (row,) = graded({"student a/x.ipynb": "right"})
     assert (row["student"], row["score"], row["platform_id"]) == ("Student A", "2", "Moodle 1")
+
+
+def test_a_student_who_is_new_to_the_course_is_named(graded, capsys):
+    graded({moodle("A", 1): "right", moodle("Sean OBrien", 2): "wrong"})
+    assert "New" not in capsys.readouterr().err
+    graded({"a/x.ipynb": "more", "Sean O'Brien/x.ipynb": "right"})
+    assert "New to the course: Sean O'Brien. " in capsys.readouterr().err
+
+
+def test_a_typed_id_stays_and_the_first_download_does_not_undo_its_row(graded, tmp_path):
+    graded({moodle("Sean OBrien", 2): "wrong"})
+    _, emailed = graded({"Sean/x.ipynb": "right"}, name="emailed")
+    save(tmp_path, [emailed := emailed | {"platform_id": "2"}])
+    assert grade(tmp_path, source="week 1.zip") == [emailed]
+    (row,) = graded({moodle("Sean OBrien", 2): "other seed"})
+    assert (row["student"], row["platform_id"]) == ("Sean", "2")
 
 
 def test_emailed_work_is_named_after_a_test_is_mended(graded, tmp_path, capsys):
@@ -358,7 +373,8 @@ def test_all_that_the_teacher_entered_is_kept(graded, tmp_path):
     graded({"=Åsa/x.ipynb": "right", "007/x.ipynb": ""})
 
     saved = (tmp_path / "out/grades.csv").read_text("utf-8")
-    title, header, *body = csv.reader(saved.splitlines(keepends=True))
+    assert saved[0] == "\ufeff"  # without it, Excel would garble the next comments
+    title, header, *body = csv.reader(saved[1:].splitlines(keepends=True))
     assert (title, header[-3:], body.pop()[:3]) == (
         ["Marks, spring"],
         ["Seat", "Seat", ""],

@@ -95,6 +95,17 @@ def test_releasing_again_remembers_the_seed_and_keeps_what_was_issued(moodle_cou
     assert snapshot(moodle_course / "issued") == issued  # so the release's id is the same
 
 
+def test_the_first_releases_marks_fill_an_export_once_its_row_has_a_number(tmp_path, monkeypatch):
+    unpack("d20f6b0/course", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    grades = Path("course/grades.csv")
+    header, row = grades.read_text("utf-8").splitlines()
+    grades.write_text(f"{header},platform_id\n{row},11\n", "utf-8")
+    Path("export.csv").write_text("Identifier,Grade,Maximum Grade\nParticipant 11,,10\n", "utf-8")
+    assert main(["marks", "export.csv", "--assignment", "sums", "--out", "course"]) == 0
+    assert rows_of(Path("course/returns/sums/export-filled.csv"))[0]["Grade"] == "8.00"
+
+
 def test_its_marks_fill_an_export(moodle_course):
     worksheet = "Identifier,Full name,Grade,Maximum Grade\nParticipant 11,Student A,{},10.00\n"
     Path("export.csv").write_text(worksheet.format(""), "utf-8")
