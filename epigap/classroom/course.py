@@ -55,7 +55,7 @@ class Course:
                 raise cannot_tell_apart(f"{found[key].student} and {each.student} may be one")
             # Only Moodle's rows are named without their number.
             held = rows[key]["platform_id"] if key in rows else ""
-            if id.startswith("Moodle") and held.strip() and id not in _readings(held):
+            if id.startswith("Moodle") and id_on("Moodle", held) and id not in _readings(held):
                 raise InputError(
                     f"{student} is {id} here, but {held} in {each.assignment}. Is this another "
                     "assignment's download, or that `platform_id` mistyped? If they are "

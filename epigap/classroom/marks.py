@@ -21,9 +21,10 @@ DECIMAL = re.compile(
     r"(?P<whole>[0-9]{1,9}|[0-9]{1,3}(?P<gap>[.,\s])[0-9]{3})"
     r"(?:(?!(?P=gap))[.,](?P<part>[0-9]+))?"
 )
+NOBODY = re.compile(r"(?i)\s*(none|-)\s*")  # as the `platform_id` of a row that is not to be sent
 MOODLE_ADVICE = (
-    'When you upload it, tick "Allow updating records that have been modified more recently in '
-    'Moodle than in the spreadsheet", or Moodle may skip rows.'
+    'When you upload the file, tick "Allow updating records that have been modified more recently '
+    'in Moodle than in the spreadsheet", or Moodle may skip rows.'
 )
 
 
@@ -49,11 +50,7 @@ def fill_export(
         raise InputError(f"{export}: {error}") from None
 
     matched = {name for student in roster.students for name in student.matches}
-    unmatched = {
-        name: row["platform_id"]
-        for name, row in graded.items()
-        if name not in matched and row["platform_id"].strip().lower() not in ("none", "-")
-    }
+    unmatched = {name: row["platform_id"] for name, row in graded.items() if name not in matched}
     _refuse_rows_of_anyone(unmatched, roster.platform, assignment)
     if not matched:
         raise InputError(
@@ -98,7 +95,7 @@ def _graded(sheet: Sheet, assignment: str) -> Graded:
     for row in graded.values():
         if not row["max_score"] and len(maxima) == 1:  # a row added by hand
             [(row["max_score"], row["manual_max"])] = maxima
-    return graded
+    return {name: row for name, row in graded.items() if not NOBODY.fullmatch(row["platform_id"])}
 
 
 def _refuse_rows_of_anyone(ids: Mapping[str, str], platform: str, assignment: str) -> None:

@@ -257,6 +257,14 @@ def test_a_row_with_no_number_of_this_platform_must_be_settled(moodle, typed):
     assert "Dee" not in moodle.said
 
 
+def test_none_outlasts_grading_and_holds_back_even_a_group(moodle, course):
+    moodle.edit({"platform_id": "none"})
+    grade(moodle.folder, source=course / "moodle.zip")
+    export = "Identifier,Group,Grade,Maximum Grade\n"
+    export += "Participant 1,student_a,,5\nParticipant 2,student_b,,5\n"
+    assert moodle.marks(export) == {2: "1.00"}
+
+
 def test_a_canvas_download_graded_with_names(canvas, course):
     (canvas.folder / "out/grades.csv").unlink()
     names = ("--names", r"(?P<name>[a-z]+)_(?P<id>\d+)_.*")
