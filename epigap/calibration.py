@@ -104,8 +104,7 @@ def _least_s(n: Array, N: Array, K: int, target: Array) -> Array:
 
 
 def _least_epsilon(n: Array, N: Array, K: int, target: Array) -> Array:
-    N, exponent = np.frexp(N)  # scaling by a power of 2 is exact, and lifts tiny weights
-    s = _least_s(np.ldexp(n, -exponent), N, K, target)
+    s = _least_s(n, N, K, target)
     return s / (N + s)  # Eq. 90
 
 

@@ -8,10 +8,12 @@ import math
 import numpy as np
 
 from ._bisect import bisect
-from ._input.counts import CountsLike, as_listed
+from ._input.counts import CountsLike, as_listed, k_of
+from ._input.labels import labels_of
 from ._input.parameters import as_level
 from ._input.results import in_base
 from ._types import TINY, TOLERANCE, Array, PerRow
+from .errors import InputError
 from .sets.shannon import entropy_terms, shannon
 
 LARGE = 100  # from here on, two terms of Stirling's series give log Γ to 1e-13
@@ -24,14 +26,36 @@ def entropy_interval(
 
     That is so for every N and every population, if the observations are independent draws and K
     is not too small. So count the classes that could occur but did not: list them, or give k.
+    A generous k is safe, and only widens the interval.
 
     >>> [round(end, 6) for end in entropy_interval([25, 5, 0, 0])]
     [0.090245, 1.090722]
     """
     listed = as_listed(counts, k)
     miss = (1 - as_level(level)) / 2  # the chance that each end may fail
+    if k_of(counts, k) is None:
+        refuse_unseen_classes(counts)
     low, high = (listed.map(end, miss, whole=True) for end in (_lower_end, _upper_end))
     return in_base(low, base), in_base(high, base)
+
+
+def refuse_unseen_classes(counts: CountsLike) -> None:
+    """If only the classes that were seen are listed, those seen once show that more exist.
+
+    Names come from a tally, which cannot list the unseen. A bare vector such as (9, 1) more likely
+    lists every class, so there it takes two.
+    """
+    listed = as_listed(counts)
+    listed.totals(whole=True)  # which checks the counts
+    pooled = np.ravel(listed.values.sum(0, dtype=float))
+    once = np.count_nonzero(pooled == 1)
+    if len(pooled) == listed.K and pooled.all() and once >= (1 if labels_of(counts) else 2):
+        raise InputError(
+            f"all {listed.K:,} listed classes were seen, {once:,} of them only once, so more "
+            "probably exist and the interval would be too low. Give the number of all classes as "
+            f"k: a generous one is safe, and only widens the interval. If there are no more, k is "
+            f"{listed.K}"
+        )
 
 
 def _lower_end(n: Array, N: Array, K: int, miss: float) -> Array:

@@ -17,7 +17,6 @@ from ._input.counts import CountsLike, ListedCounts, as_counts, as_listed
 from ._input.labels import labels_of
 from ._input.parameters import as_parameter, as_row_parameter
 from ._types import Array, PerRow
-from .counts import empirical
 from .errors import InputError
 from .sets.credal_set import CredalSet
 from .sets.intervals import Intervals, with_labels
@@ -88,7 +87,8 @@ class Contamination:
         object.__setattr__(self, "epsilon", as_parameter(self.epsilon, "epsilon", high=1))
 
     def __call__(self, counts: CountsLike, *, k: int | None = None) -> Intervals:
-        p_hat = empirical(counts, k=k)
+        n, N = as_counts(counts, k=k)
+        p_hat = n / N
         lower = (1 - self.epsilon) * p_hat
         return with_labels(Intervals(lower, lower + self.epsilon, center=p_hat), labels_of(counts))
 

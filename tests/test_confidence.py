@@ -1,5 +1,6 @@
 """The interval's coverage is computed exactly, over every sample that a population can give."""
 
+from collections import Counter
 from itertools import combinations
 
 import mpmath
@@ -37,7 +38,7 @@ def populations(K):
 @pytest.mark.parametrize("level", [0.1, 0.8, 0.99])
 def test_each_end_misses_no_more_often_than_it_may(N, K, level):
     samples = every_sample(N, K)
-    low, high = eg.entropy_interval(samples, level)
+    low, high = eg.entropy_interval(samples, level, k=np.shape(samples)[-1])
     for p in populations(K):
         chance, H = multinomial.pmf(samples, N, p), entropy(p)
         assert chance.sum() == approx(1)
@@ -100,7 +101,7 @@ def test_the_ends_keep_their_digits_at_any_size(n, k):
 @settings(max_examples=30)
 @given(strategies.counts(), st.floats(0.01, 0.98))
 def test_the_interval_holds_the_samples_entropy_and_grows_with_the_level(n, level):
-    (low, high), (lower, higher) = eg.entropy_interval(n, level), eg.entropy_interval(n, 0.99)
+    (low, high), (lower, higher) = (eg.entropy_interval(n, x, k=len(n)) for x in (level, 0.99))
     assert 0 <= lower <= low <= eg.entropy(n) <= high + 1e-15
     assert high <= higher <= np.log(len(n))
 
@@ -112,7 +113,7 @@ def test_every_kind_of_counts_gives_the_same_interval():
     assert eg.entropy_interval([25, 5, 0, 0], base=2) == approx(one / np.log(2))
     table = np.array([[1, 1, 1, 9], [0, 5, 0, 25]])
     for batch in (table, scipy.sparse.csr_array(table)):
-        low, high = eg.entropy_interval(batch)
+        low, high = eg.entropy_interval(batch, k=4)
         assert (low[1], high[1]) == approx(one)
 
 
@@ -125,3 +126,15 @@ def test_a_bad_level(level):
 def test_proportions_have_no_interval():
     with pytest.raises(eg.InputError, match="not proportions"):
         eg.entropy_interval([0.9, 0.1])
+
+
+def test_a_tally_that_shows_unseen_classes_needs_k():
+    zipf = eg.empirical(1 / np.arange(1, 301))
+    tally = Counter(np.random.default_rng(0).choice(300, 100, p=zipf))
+    for counts in (tally, list(tally.values()), {"cat": 9, "dog": 1}):
+        with pytest.raises(eg.InputError, match="generous one is safe"):
+            eg.entropy_interval(counts)
+    (low, high), (lower, higher) = (eg.entropy_interval(tally, k=k) for k in (300, 10**6))
+    assert lower < low < eg.entropy(zipf) < high < higher
+    for counts in ([9, 1], {"cat": 9, "dog": 2}, [1, 1, 0]):
+        assert eg.entropy_interval(counts) == eg.entropy_interval(counts, k=len(counts))

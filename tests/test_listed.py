@@ -159,13 +159,19 @@ def test_the_first_bad_sparse_row_is_named_though_shorter_rows_go_first():
 
 
 @pytest.mark.parametrize(
-    ("top", "k"), [([0.3, 0.2], 50257), (scipy.sparse.csr_array([[0, 0.3, 0, 0.2]]), None)]
+    ("top", "k"),
+    [
+        ([0.3, 0.1], None),
+        ([0.3, 0.1], 1000),
+        ([[0.6, 0.4, 0], [0.3, 0.1, 0]], None),
+        (scipy.sparse.csr_array([[0, 0.3, 0, 0.1]]), None),
+    ],
 )
-def test_the_top_probabilities_alone_get_a_warning(top, k, recwarn):
+def test_part_of_a_distribution_is_refused(top, k):
     model = eg.Contamination()
-    eg.entropy_gap([0.6, 0.4], model, k=50257), eg.entropy_gap([0.3, 0.2], model)
-    assert not recwarn
-    for use in (eg.entropy_gap, eg.normalized_gap, partial(eg.diagnose, **THRESHOLDS)):
-        with pytest.warns(UserWarning, match="50.00% of the mass is missing") as caught:
-            use(top, model, k=k)
-        assert [warning.filename for warning in caught] == [__file__]
+    with_model = [eg.entropy_gap, eg.normalized_gap, partial(eg.diagnose, **THRESHOLDS)]
+    for use in [eg.entropy, model, *(partial(function, model=model) for function in with_model)]:
+        with pytest.raises(eg.InputError, match=r"divide them by their sum.*entropy_from_top"):
+            use(top, k=k)
+    assert eg.entropy(eg.empirical([0.3, 0.1])) == pytest.approx(eg.entropy([3, 1]))
+    assert eg.entropy([0.33333, 0.33333, 0.33333]) == pytest.approx(np.log(3))

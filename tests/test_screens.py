@@ -238,5 +238,5 @@ def test_your_counts_shows_every_sample_and_names_the_most_cautious(run, tmp_pat
 
 def test_your_counts_offers_each_reading_as_a_line_to_paste(run, tmp_path):
     (file := tmp_path / "years.csv").write_text("2001,2002,2003\n4,5,6\n")
-    with pytest.raises(eg.InputError, match=r"\n  read_options = \{'header': True\}"):
+    with pytest.raises(eg.InputError, match=r":  read_options = \{'header': True\}"):
         run("your_counts", file=str(file))

@@ -47,10 +47,6 @@ def idm_gap(n: Array, N: Array, K: int, s: PerRow) -> Array:
 
 def contamination_gap(n: Array, N: Array, K: int, epsilon: float) -> Array:
     """Contamination is the IDM with s = Nε / (1 − ε) (Eqs. 85-89)."""
-    if N.min(initial=1) < 1e-9:
-        # Products of such weights could underflow. Scaling by a power of two changes no digit.
-        N, exponent = np.frexp(N)
-        n = np.ldexp(n, -exponent)
     s = N * (epsilon / (1 - epsilon)) if epsilon < 1 else np.inf
     return idm_gap(n, N, K, s)
 

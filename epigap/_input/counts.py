@@ -1,6 +1,5 @@
 """Counts as they are given: an array, a mapping or sparse rows, perhaps short of K classes."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -34,22 +33,28 @@ class ListedCounts:
     def is_sparse(self) -> bool:
         return not isinstance(self.values, np.ndarray)
 
-    def map(self, formula: Callable[..., Array], *parameters: PerRow, whole: bool = False) -> Array:
+    def map(
+        self,
+        formula: Callable[..., Array],
+        *parameters: PerRow,
+        whole: bool = False,
+        least: float = 1,
+    ) -> Array:
         """A number for each row, from a formula to which order and zeros do not matter.
 
         It is called as formula(n, N, K, *parameters) on a block of rows at a time. The counts n are
         checked, and have shape (listed classes, rows); N has their totals. A parameter is one
-        number, or an array in the shape of the batch.
+        number, or an array in the shape of the batch. Up to rounding, each N must reach `least`.
         """
         count, listed = self.values.shape
-        results = np.empty(count)
+        results, least = np.empty(count), least - allowed_error(self.values.dtype)
         blocks = sparse.blocks_by_length(self.values) if self.is_sparse else split(count, listed)
         for rows in blocks:
             n = self._table(rows)
             with np.errstate(all="ignore"):
                 N = n.sum(-1)
-            if not _are_samples(n, N, whole and self.values.dtype.kind == "f"):
-                self._refuse_first_bad_row(whole)
+            if not _are_samples(n, N, least, whole and self.values.dtype.kind == "f"):
+                self._refuse_first_bad_row(least, whole)
             own = [x.flat[rows] if isinstance(x, np.ndarray) else x for x in parameters]
             results[rows] = formula(n.T, N, self.K, *own)
         return results.reshape(self.batch)
@@ -99,10 +104,12 @@ class ListedCounts:
         table = sparse.stored_values(self.values, rows) if self.is_sparse else self.values[rows]
         return quick_copy(table)
 
-    def _refuse_first_bad_row(self, whole: bool) -> None:
+    def _refuse_first_bad_row(self, least: float, whole: bool) -> None:
         """Go through the rows afresh, since sparse blocks are not in order."""
         longest = np.diff(self.values.indptr).max() if self.is_sparse else self.values.shape[1]
-        by_blocks(lambda rows: _checked(self._table(rows), whole), self.batch, int(longest) + 1)
+        by_blocks(
+            lambda rows: _checked(self._table(rows), least, whole), self.batch, int(longest) + 1
+        )
 
 
 CountsLike = ArrayLike | Mapping[Any, float] | ListedCounts  # or SciPy's sparse rows
@@ -136,10 +143,7 @@ def as_listed(counts: Any, k: int | None = None) -> ListedCounts:
         values = _as_array(counts)
         shape, K = values.shape, _classes(values.shape, k)
         values = values.reshape(-1, shape[-1])
-    listed = ListedCounts(values, tuple(shape[:-1]), K)
-    if values.dtype.kind == "f" and (listed.is_sparse or shape[-1] < K):
-        _warn_of_missing_mass(listed)
-    return listed
+    return ListedCounts(values, tuple(shape[:-1]), K)
 
 
 def _classes(shape: Shape, k: int | None) -> int:
@@ -181,13 +185,15 @@ def _holds_labels(counts: object) -> bool:
     return any(getattr(dtype, "name", "") in ("category", "str", "string") for dtype in distinct)
 
 
-def _are_samples(n: Array, N: Array, whole: bool) -> bool:
+def _are_samples(n: Array, N: Array, least: float, whole: bool) -> bool:
     """A quick way to ask whether `_checked` would pass."""
-    in_range = n.min(initial=0) >= 0 and N.min(initial=1) > 0 and N.max(initial=1) < MAX_TOTAL
+    in_range = (
+        n.min(initial=0) >= 0 and N.min(initial=1) > max(0, least) and N.max(initial=1) < MAX_TOTAL
+    )
     return bool(in_range and not (whole and (n != np.rint(n)).any()))
 
 
-def _checked(n: Array, whole: bool) -> Array:
+def _checked(n: Array, least: float, whole: bool) -> Array:
     """N for each row, if every row is a sample."""
     with np.errstate(all="ignore"):
         N = n.sum(-1)
@@ -202,21 +208,10 @@ def _checked(n: Array, whole: bool) -> Array:
             ),
             "whole counts are needed here, not proportions or weights, because the result "
             "depends on N": whole & (n != np.rint(n)),
+            "fractions that sum to less than 1 are only part of a distribution: divide them by "
+            "their sum or, for its top few probabilities, use entropy_from_top": (
+                N[..., None] <= least
+            ),
         }
     )
     return N
-
-
-def _warn_of_missing_mass(listed: ListedCounts) -> None:
-    """The top few probabilities of a large model look like weights, but the rest are not 0."""
-    with np.errstate(all="ignore"):  # bad rows are reported when they are used
-        totals = np.ravel(listed.values.sum(1, dtype=float))
-    short = totals[(totals > 0) & (totals < 1 - allowed_error(listed.values.dtype))]
-    if len(short):
-        warnings.warn(
-            f"the listed values sum to {short.min():.4g}, so if they are probabilities, "
-            f"{1 - short.min():.2%} of the mass is missing. They are rescaled to sum to 1, and "
-            "every unlisted class counts as 0. List all the classes, or, if that is what you "
-            "mean, divide by the sum yourself",
-            stacklevel=4,
-        )

@@ -9,6 +9,7 @@ import numpy as np
 from .._types import Array
 from ..errors import InputError, refuse
 from .arrays import as_numbers, read_only
+from .distributions import allowed_error
 from .labels import Labels
 from .parameters import as_count
 
@@ -47,16 +48,17 @@ def as_masses(values: Sequence[object]) -> Array:
         m = np.stack(np.broadcast_arrays(*columns), -1).astype(float)
     except ValueError:
         raise InputError("the masses of a batch must be arrays of one shape") from None
-    largest = m.max(-1, keepdims=True)
+    with np.errstate(all="ignore"):
+        total = m.sum(-1, keepdims=True)
     refuse(
         {
-            "masses must be finite": ~np.isfinite(m),
+            "masses must be finite": ~np.isfinite(total),
             "masses must not be negative": m < 0,
-            "masses must not all be 0": largest == 0,
+            "masses that sum to less than 1 leave some over: give it to the group of all classes, "
+            "or divide them by their sum": total < 1 - max(allowed_error(x.dtype) for x in columns),
         }
     )
-    m = np.ldexp(m, -np.frexp(largest)[1])  # a power of 2 is exact, and the sum cannot overflow
-    return read_only(m / m.sum(-1, keepdims=True))
+    return read_only(m / total)
 
 
 def _mentioned(focal_sets: Sequence[object]) -> list[Hashable]:

@@ -1,11 +1,11 @@
 """`epigap gap`: the gaps of your own counts."""
 
 import argparse
+import math
 import re
 import shlex
 import sys
 from collections.abc import Iterator
-from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -13,15 +13,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._input.parameters import as_level
+from .._input.counts import as_listed
+from .._input.parameters import as_level, nats_per_unit
+from ..confidence import refuse_unseen_classes
 from ..data import export, gap_table, read_counts
 from ..data.doubt import Doubt, Keywords
-from ..data.summary import tuned_gap_table
 from ..data.typed import typed_counts
 from ..errors import InputError
-from ..models import paper_models
+from ..leave_one_out import choose_s
+from ..models import IDM, paper_models
 
 AUTO = "auto"
+UNITS = {math.e: "nats", 2: "bits"}
 PART = 2_000_000  # how many counts and characters of labels are worked on at once
 RESULTS_SIZE = 50  # the room that one sample's results take, in the same units
 ABOUT_LEVEL = (
@@ -76,7 +79,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--epsilon", type=float, default=0.1, help="contamination (default: 0.1)")
     parser.add_argument("--k", type=_whole, help="the number of all classes, listed or not")
-    parser.add_argument("--base", type=float, help="of the logarithm: 2 for bits (default: nats)")
+    parser.add_argument(
+        "--base", type=base, default="e", help="e for nats, or 2 for bits (default: e)"
+    )
     parser.add_argument(
         "--level", type=float, help="add an interval for the population's entropy, as with 0.95"
     )
@@ -87,20 +92,34 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    models = paper_models(1 if args.s == AUTO else args.s, args.epsilon)
+    paper_models(1 if args.s == AUTO else args.s, args.epsilon)  # check these before a large file
+    nats_per_unit(args.base)
     if args.level is not None:
-        as_level(args.level)  # before a large file is read
+        as_level(args.level)
     counts = _counts(args)
-    table = partial(gap_table, models=models, k=args.k, base=args.base, level=args.level)
-    if args.s == AUTO:
-        _refuse_single_observations(counts)
-        table = partial(
-            tuned_gap_table, epsilon=args.epsilon, k=args.k, base=args.base, level=args.level
-        )
-    FORMATS[args.format](map(table, _parts(counts)), sys.stdout)
+    listed = as_listed(counts, args.k)
+    N = listed.totals(whole=True)
+    if args.s == AUTO and N.min() < 2:
+        sample = repr(counts.index[N.argmin()]) if isinstance(counts, pd.DataFrame) else "this"
+        raise InputError(f"--s auto needs 2 observations or more, and {sample} has 1")
+    if args.level is not None and args.k is None:
+        refuse_unseen_classes(counts)
+
+    unit = UNITS.get(args.base, f"the unit of base {args.base:g}")
+    print(f"Entropies and gaps are in {unit}.", file=sys.stderr)
+    FORMATS[args.format]((_gaps(part, listed.K, args) for part in _parts(counts)), sys.stdout)
     if args.level is not None:
         print(ABOUT_LEVEL.format(args.level), file=sys.stderr)
     return 0
+
+
+def _gaps(counts: pd.DataFrame | list[float], K: int, args: argparse.Namespace) -> pd.DataFrame:
+    # Below 1, a chosen s is too bold about unseen classes: see the study of caution.
+    s = np.maximum(1, choose_s(counts, k=K)) if args.s == AUTO else args.s
+    table = gap_table(counts, paper_models(s, args.epsilon), k=K, base=args.base, level=args.level)
+    if args.s == AUTO:
+        table.loc[table["model"] == IDM.name, "s"] = np.ravel(s)
+    return table
 
 
 def _counts(args: argparse.Namespace) -> pd.DataFrame | list[float]:
@@ -142,15 +161,6 @@ def _names_a_file(word: str) -> bool:
     return word == "-" or has_extension or not starts_like_counts or Path(word).exists()
 
 
-def _refuse_single_observations(counts: pd.DataFrame | list[float]) -> None:
-    """`choose_s` would refuse them too, but could not name the sample."""
-    if isinstance(counts, pd.DataFrame):
-        too_few = counts.sum(axis=1) < 2
-        if too_few.any():
-            sample = too_few.idxmax()
-            raise InputError(f"--s auto needs 2 observations or more, and {sample!r} has 1")
-
-
 def _parts(counts: pd.DataFrame | list[float]) -> Iterator[pd.DataFrame | list[float]]:
     """A few samples at a time, so that the results of a large file are never all in memory."""
     if not isinstance(counts, pd.DataFrame):
@@ -165,6 +175,10 @@ def _parts(counts: pd.DataFrame | list[float]) -> Iterator[pd.DataFrame | list[f
 
 def caution(text: str) -> float | str:  # argparse puts this name in its error
     return AUTO if text.lower() == AUTO else float(text)
+
+
+def base(text: str) -> float:
+    return math.e if text.lower() == "e" else float(text)
 
 
 def _whole(text: str) -> int:

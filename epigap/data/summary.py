@@ -15,8 +15,7 @@ from ..confidence import entropy_interval
 from ..counts import entropy
 from ..errors import InputError
 from ..gap import entropy_gap, normalized_gap
-from ..leave_one_out import choose_s
-from ..models import IDM, Model, paper_models
+from ..models import Model
 
 MOST_SHOWN = 12  # counts, in a label that is made of them
 
@@ -87,24 +86,9 @@ def gap_table(
         "normalized_gap": share,
     }
     if level is not None:
-        low, high = entropy_interval(listed, level, base=base)
+        low, high = entropy_interval(cast(CountsLike, counts), level, k=k, base=base)
         columns |= {"entropy_low": np.ravel(low)[sample], "entropy_high": np.ravel(high)[sample]}
     return pd.DataFrame(columns, copy=False)
-
-
-def tuned_gap_table(
-    counts: CountsLike,
-    epsilon: float,
-    k: int | None,
-    base: float | None,
-    level: float | None = None,
-) -> pd.DataFrame:
-    """The paper's models, with each sample's s from `choose_s` beside its IDM row."""
-    s = choose_s(counts, k=k)
-    table = gap_table(counts, paper_models(s, epsilon), k=k, base=base, level=level)
-    is_idm = table["model"] == IDM.name
-    table.loc[is_idm, "s"] = np.ravel(s)
-    return table
 
 
 def _gaps_and_shares(listed: ListedCounts, models: Mapping[str, Model]) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ from .._types import TOLERANCE, Array, Indices, Numbers
 from ..counts import entropy
 from ..gap import entropy_gap
 from ..models import Model
-from .nodes import Nodes
+from .nodes import Nodes, as_samples
 
 BATCH = 2**22  # counts scored at once; only a very large node needs more than one batch
 LEAF = {"left": -1, "right": -1, "feature": 0, "threshold": 0.0}
@@ -105,7 +105,7 @@ class Grower:
 
 def _gains(counts: Numbers, left: Numbers, model: Model) -> Array:
     """H*(node) − Σ (Nⱼ/N)·H*(child j), for each row of the left child's counts."""
-    samples = np.concatenate([counts[None], left, counts - left])
+    samples = as_samples(np.concatenate([counts[None], left, counts - left]))
     H_star = np.add(entropy(samples), entropy_gap(samples, model))
     H_left, H_right = H_star[1:].reshape(2, -1)
     share = left.sum(1) / counts.sum()

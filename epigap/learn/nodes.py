@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._types import TOLERANCE, Array, Indices, Numbers
+from .._types import TINY, TOLERANCE, Array, Indices, Numbers
 from ..counts import entropy
 
 
@@ -31,7 +31,7 @@ class Nodes(NamedTuple):
     def pruned(self, alpha: float) -> "Nodes":
         """Minimise the leaves' mean entropy, in bits, plus alpha for each leaf."""
         N = self.counts.sum(1)
-        cost = (N / N[0] * entropy(self.counts, base=2) + alpha).tolist()
+        cost = (N / N[0] * entropy(as_samples(self.counts), base=2) + alpha).tolist()
         left = self.left.copy()
         for node in np.flatnonzero(left >= 0)[::-1].tolist():
             below = cost[left[node]] + cost[self.right[node]]
@@ -47,3 +47,10 @@ class Nodes(NamedTuple):
             if node in depth:
                 depth[self.left[node]] = depth[self.right[node]] = depth.pop(node) + 1
         return list(depth.values())
+
+
+def as_samples(counts: Numbers) -> Numbers:
+    """Weights that sum to under 1 become proportions, or they would pass for part of a whole."""
+    if counts.dtype.kind == "i":
+        return counts
+    return counts / counts.sum(-1, keepdims=True).clip(TINY, 1)

@@ -21,6 +21,7 @@ from ..models import IDM, Model
 from ..sets.intervals import Intervals, bounds_of
 from ._sklearn import Classes, Labels, Table, as_input_error
 from .growing import Draw, Grower
+from .nodes import as_samples
 
 DEFAULT = IDM()
 MOST_WEIGHT = 1e12
@@ -129,19 +130,21 @@ class CredalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         counts = self._leaf_counts(X)
         if len(self.classes_) == 1:
             raise InputError("y had one class, and intervals need two: list them in `classes`")
-        return bounds_of(self.model_(counts))
+        return bounds_of(self.model_(as_samples(counts)))
 
     def predict_gap(self, X: Table, *, base: float | None = None) -> Array:
         """The entropy gap of the counts in each row's leaf."""
         counts = self._leaf_counts(X)
         if len(self.classes_) == 1:
             return np.zeros(len(counts))
-        return np.asarray(entropy_gap(counts, self.model_, base=base))
+        return np.asarray(entropy_gap(as_samples(counts), self.model_, base=base))
 
     def predict_undominated(self, X: Table) -> Mask:
         """A mask over `classes_`: those that no other beats throughout the leaf's credal set."""
         counts = self._leaf_counts(X)
-        return self.model_(counts).undominated() if len(self.classes_) > 1 else counts > 0
+        return (
+            self.model_(as_samples(counts)).undominated() if len(self.classes_) > 1 else counts > 0
+        )
 
     def get_depth(self) -> int:
         """The most splits on the way to a leaf."""

@@ -5,7 +5,6 @@ Bare papermill guesses a value's type from its spelling. Here the parameter's ow
 
 import ast
 import difflib
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -16,7 +15,8 @@ from .values import read_value
 
 Setting = Sequence[str]  # a parameter's name and its value as typed, from `-p NAME VALUE`
 
-MAGIC_LINE = re.compile(r"^[%!].*", re.MULTILINE)  # IPython's, and not valid Python
+# papermill sets the new values after the cell has run, too late for anything else in it.
+ONLY_ASSIGN = "the parameters cell may only assign and import: move this to the next cell"
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,11 @@ class Parameter:
 
 def declared(notebook: NotebookNode) -> dict[str, Parameter]:
     """The assignments in the cell tagged `parameters`, by name."""
-    source = MAGIC_LINE.sub("", _parameters_cell(notebook))
+    source = _parameters_cell(notebook)
     try:
         statements = ast.parse(source).body
     except SyntaxError as error:
-        raise InputError(f"the parameters cell is not valid Python: {error}") from None
+        raise InputError(f"{ONLY_ASSIGN}, or correct it: {error}") from None
 
     parameters: dict[str, Parameter] = {}
     for statement in statements:
@@ -56,8 +56,10 @@ def declared(notebook: NotebookNode) -> dict[str, Parameter]:
                 annotation = ast.unparse(statement.annotation)
             case ast.Assign(targets=[target, *_], value=default):
                 annotation = _annotation_from_default(default)
-            case _:
+            case ast.Import() | ast.ImportFrom() | ast.Expr(value=ast.Constant()):
                 continue
+            case _:
+                raise InputError(f"{ONLY_ASSIGN}: {ast.unparse(statement)[:80]}")
         name = ast.unparse(target)
         _refuse_derived(name, default, earlier=parameters)
         comment = _comment_after(statement, source)
@@ -116,7 +118,6 @@ def _annotation_from_default(default: ast.expr) -> str:
 
 
 def _refuse_derived(name: str, default: ast.expr, earlier: Collection[str]) -> None:
-    """papermill sets the new values after the cell has run, too late for a derived one."""
     names_used = {node.id for node in ast.walk(default) if isinstance(node, ast.Name)}
     if parameters_used := names_used.intersection(earlier):
         raise InputError(

@@ -1,7 +1,5 @@
 """Whether a set holds the distribution that its gap is measured from (Proposition 2 needs it)."""
 
-import warnings
-
 import numpy as np
 
 from .._types import TOLERANCE, Array, Mask
@@ -9,7 +7,6 @@ from ..errors import InputError, refuse
 from .belief import Belief
 from .credal_set import CredalSet, center_of
 from .hull import Hull
-from .intervals import Intervals
 from .solver import separate
 
 ROUNDS_FOR_A_CENTER = 160  # a proof takes about a round for each class, and rounds grow slower
@@ -24,20 +21,15 @@ def checked_center(credal_set: CredalSet) -> Array:
 
 def is_outside(credal_set: CredalSet, p: Array) -> Mask:
     """For each row, whether p lies outside the set."""
-    if isinstance(credal_set, Intervals):
-        return ~np.asarray(credal_set.contains(p))
-    if (abs(center_of(credal_set) - p) > TOLERANCE).any():
-        outside, undecided = separate(credal_set, p)
-        if undecided.any():
-            raise InputError("it could not be proved that the set holds p̂: make p̂ its center")
-        return outside
-    if type(credal_set) in (Hull, Belief):  # their centers are members, or were checked when given
+    if hasattr(credal_set, "contains"):
+        return ~np.broadcast_to(credal_set.contains(p), p.shape[:-1]).astype(bool)
+    is_center = (abs(center_of(credal_set) - p) <= TOLERANCE).all()
+    if is_center and type(credal_set) in (Hull, Belief):  # it was checked, if it was given
         return np.zeros(p.shape[:-1], bool)
-    outside, undecided = separate(credal_set, p, ROUNDS_FOR_A_CENTER)
+    outside, undecided = separate(credal_set, p, ROUNDS_FOR_A_CENTER if is_center else None)
     if undecided.any() and not outside.any():
-        warnings.warn(
-            f"with {p.shape[-1]:,} classes, it could not be confirmed that the center of this "
-            f"{type(credal_set).__name__} is in the set; the result assumes that it is",
-            stacklevel=2,
+        raise InputError(
+            f"it could not be decided whether this {type(credal_set).__name__} holds "
+            f"{'its center' if is_center else 'p̂'}: give its class a method contains(p)"
         )
     return outside

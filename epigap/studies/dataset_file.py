@@ -41,8 +41,6 @@ def read_dataset(
     for kind, ndim in (("numbers", 1), ("categories", 2)):
         if names := [table.heading(j) for j, x in features.items() if x.ndim == ndim]:
             note += f"; {kind} from {listing(names)}"
-    if serial := [table.heading(j) for j, x in features.items() if _is_serial(x)]:
-        note += f"\nNo two rows share a value in {listing(serial)}: add any identifier to ignore"
     print(note, file=sys.stderr)
     return np.column_stack(list(features.values())), y
 
@@ -90,16 +88,15 @@ def _feature(table: Table, j: int, exact_labels: bool) -> Array:
     bad = ~numeric if numeric.mean() > 0.5 else each(MISSING.fullmatch, texts)
     refuse(bad, "is missing or not a number: correct it, or add the column to ignore")
 
+    distinct = len(set(texts))
     if numeric.all():
-        steps = np.diff(values)
-        if not ((steps == 1).all() or (_is_serial(values) and 0 < steps.min() <= steps.mean() < 2)):
+        # Whole numbers that count up, or that all differ when they are too many for chance.
+        is_serial = distinct == len(texts) >= 30 and not (values % 1).any()
+        if exact_labels or not (is_serial or (np.diff(values) == 1).all()):
             return values
-    elif len(set(texts)) <= min(len(texts) / 2, MAX_CELLS / len(texts)):
-        words, codes = _categories(table, j, exact_labels)
-        return (codes[:, None] == np.arange(len(words))).astype(float)
-    raise Doubt(f"{table.title(j)} looks like an identifier: add it to ignore")
-
-
-def _is_serial(x: Array) -> bool:
-    """Whole numbers, all different, and too many for that to be chance."""
-    return x.ndim == 1 and len(x) >= 30 and not (x % 1).any() and len(np.unique(x)) == len(x)
+        advice = "add it to ignore or, if it is a real feature, set exact_labels"
+        raise Doubt(f"{table.title(j)} looks like an identifier: {advice}")
+    if distinct > min(len(texts) / 2, MAX_CELLS / len(texts)):
+        raise Doubt(f"{table.title(j)} looks like an identifier: add it to ignore")
+    words, codes = _categories(table, j, exact_labels)
+    return (codes[:, None] == np.arange(len(words))).astype(float)

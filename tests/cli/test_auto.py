@@ -40,3 +40,12 @@ def test_a_sample_of_one_is_named(tmp_path, capsys):
     assert main(["gap", str(path), "--s", "auto"]) == 2
     out, err = capsys.readouterr()
     assert (out, "'south' has 1" in err) == ("", True)
+
+
+def test_s_is_at_least_1(capsys):
+    assert main(["gap", "2", "0", "--k", "1000", "--s", "auto"]) == 0
+    assert capsys.readouterr().out.splitlines()[1].split()[-3:] == [
+        "2.938766",
+        "0.425430",
+        "1.000000",
+    ]

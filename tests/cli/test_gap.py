@@ -55,6 +55,7 @@ def test_csv_and_json_keep_every_digit(capsys):
         ("25", "two classes"),
         ("9 1 --epsilon 2", "epsilon"),
         ("9 1 --unobserved fox", "for files"),
+        ("5 1 1 --level 0.95", "number of all classes"),
         ("2024.csv", "no such file"),
     ],
 )
@@ -98,3 +99,12 @@ def test_a_level_adds_the_interval_and_says_what_it_assumes(s, capsys):
     assert "at least 0.8, if the observations are independent" in shown.err
     assert main([*words[:-1], "95"]) == 2
     assert "level must be above 0 and below 1" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("base", "unit", "H"), [("e", "nats", "0.693147"), ("2", "bits", "1.000000")]
+)
+def test_the_unit_is_named(base, unit, H, capsys):
+    assert main(["gap", "5", "5", "--base", base]) == 0
+    out, err = capsys.readouterr()
+    assert (unit in err, H in out) == (True, True)

@@ -149,6 +149,9 @@ def test_other_weights_suit_only_a_model_of_proportions():
     with pytest.raises(eg.InputError, match=r"sample_weight is 0\.5 in row 1"):
         CredalTreeClassifier().fit([[0], [1]], [0, 1], [1, 0.5])
     lopsided = CredalTreeClassifier(eg.Contamination()).fit(X, y, 10.0 ** -(w * 5.0))
+    tiny = CredalTreeClassifier(eg.Contamination()).fit(X, y, w / 1e6)
+    assert tiny.predict_gap(X) == pytest.approx(whole.predict_gap(X))
+    assert tiny.predict_intervals(X).lower == pytest.approx(whole.predict_intervals(X).lower)
     assert lopsided.score(X[w == 1], y[w == 1]) == 1
 
 

@@ -1,7 +1,8 @@
 import pytest
+from nbformat import v4
 
 from epigap.errors import InputError
-from epigap.runner.parameters import Parameter
+from epigap.runner.parameters import Parameter, declared
 
 
 @pytest.mark.parametrize(
@@ -72,3 +73,13 @@ def test_a_value_arrives_as_meant(kind, text, value):
 def test_a_value_of_the_wrong_type_is_refused(kind, text):
     with pytest.raises(InputError, match="x must be of type"):
         Parameter("x", kind, "", "").parse(text)
+
+
+@pytest.mark.parametrize("line", ["random.seed(seed)", "seed += 1", "%env SEED=$seed"])
+def test_the_parameters_cell_may_only_assign_and_import(line):
+    def notebook(source):
+        return v4.new_notebook(cells=[v4.new_code_cell(source, metadata={"tags": ["parameters"]})])
+
+    assert list(declared(notebook("import random\nseed = 1"))) == ["seed"]
+    with pytest.raises(InputError, match="may only assign"):
+        declared(notebook(f"import random\nseed = 1\n{line}"))

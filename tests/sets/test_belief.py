@@ -57,7 +57,7 @@ def test_answers_are_counted_in_any_order_and_classes_keep_their_names():
         ({("a", 1): 1}, None, "give their order"),
         ({("a",): -1}, "ab", "negative"),
         ({("a",): [1, np.nan]}, "ab", r"finite \(row 1\)"),
-        ({("a",): 0}, "ab", "all be 0"),
+        ({("a",): 0}, "ab", "less than 1"),
         ({("a",): [1, 2], ("b",): [1, 2, 3]}, "ab", "one shape"),
         ({("a",): 1}, "aba", "each once"),
         ([0.5, 0.5], 2, "must map"),
@@ -105,3 +105,9 @@ def test_the_least_entropy_of_a_batch_of_beliefs():
     n = np.random.default_rng(0).integers(1, 9, (2, 3, 14))
     idm = eg.Belief({i: n[..., i] for i in range(14)} | {tuple(range(14)): 2})
     assert eg.min_entropy(idm) == approx(eg.min_entropy(eg.IDM(2)(n)), abs=1e-13)
+
+
+def test_mass_that_is_left_over_is_refused_and_counts_are_rescaled():
+    with pytest.raises(eg.InputError, match="group of all classes"):
+        eg.Belief({("a",): 0.3, ("b",): 0.1}, "abc")
+    assert eg.Belief({("a",): 3, ("b",): 1}, "abc").lower_probability(["a"]) == 0.75

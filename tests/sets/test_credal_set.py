@@ -229,12 +229,19 @@ def test_a_center_outside_its_set_is_refused_though_its_gap_is_plausible():
             use([2, 2, 1], lambda n: Misplaced(diagonal, eg.empirical(n)))
 
 
-def test_a_center_that_cannot_be_confirmed_in_time_gets_a_warning(monkeypatch):
-    p = np.random.default_rng(0).dirichlet(np.ones(20))
+def test_an_undecided_center_is_an_error_that_contains_settles(monkeypatch):
+    class Settled(Mixture):
+        def contains(self, p):
+            return (p >= 0.9 * center - 1e-12).all(-1)
+
+    center = np.random.default_rng(0).dirichlet(np.ones(20))
     monkeypatch.setattr(membership, "ROUNDS_FOR_A_CENTER", 10)
-    with pytest.warns(UserWarning, match="could not be confirmed"):
-        gap = eg.entropy_gap(Mixture(p, 0.1))
-    assert gap == approx(eg.entropy_gap(p, eg.Contamination(0.1)), abs=1e-9)
+    with pytest.raises(eg.InputError, match=r"contains\(p\)"):
+        eg.entropy_gap(Mixture(center, 0.1))
+    expected = eg.entropy_gap(center, eg.Contamination(0.1))
+    assert eg.entropy_gap(Settled(center, 0.1)) == approx(expected, abs=1e-9)
+    with pytest.raises(eg.InputError, match="not in its set"):
+        eg.entropy_gap(Settled(center[::-1], 0.1))
 
 
 def test_parameters_and_counts_broadcast_against_each_other():

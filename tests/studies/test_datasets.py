@@ -79,12 +79,11 @@ def test_three_decimals_are_not_taken_for_thousands(tmp_path):
     assert X[:, 0].tolist() == [1.125, 0.375, 2, 7, 3, 9]
 
 
-def test_identifiers_with_rows_dropped_or_shuffled(tmp_path, capsys):
+def test_identifiers_with_rows_dropped_or_shuffled(tmp_path):
     def text(numbers):
         return "specimen,kind\n" + "".join(f"{n},{'ab'[i % 2]}\n" for i, n in enumerate(numbers))
 
-    with pytest.raises(ValueError, match="identifier"):
-        load(tmp_path, text(np.delete(np.arange(40), 7)))
-    for numbers in (np.arange(40) ** 2, np.random.default_rng(0).permutation(40)):
-        assert len(load(tmp_path, text(numbers))[0]) == 40
-        assert "No two rows share a value in 'specimen'" in capsys.readouterr().err
+    for numbers in (np.delete(np.arange(40), 7), np.random.default_rng(0).permutation(40)):
+        with pytest.raises(ValueError, match="identifier"):
+            load(tmp_path, text(numbers))
+        assert len(load(tmp_path, text(numbers), exact_labels=True)[0]) == len(numbers)

@@ -102,7 +102,7 @@ def _parameter(text: str, name: str, most: float = 1e15) -> float:
 
 @lru_cache(maxsize=1)  # it is slow, and stays the same while a slider moves
 def _interval(counts: tuple[float, ...]) -> list[Json]:
-    return [_shown(end) for end in eg.entropy_interval(counts)]
+    return [_shown(end) for end in eg.entropy_interval(counts, k=len(counts))]
 
 
 def _bounds(intervals: eg.Intervals) -> Json:
