@@ -47,7 +47,7 @@ def picture(counts: Sequence[float], s: float, epsilon: float) -> list[Axes]:
     right.bar(names, entropies, 0.6, color="0.8", label="H")
     bars = right.bar(names, gaps, 0.6, bottom=entropies, color="0.3", label="gap")
     right.bar_label(bars, [f"gap {gap:.3f}" for gap in gaps], fontsize=9)
-    right.set(ylabel="H* = H + gap (nats)", ylim=(0, 1.12 * math.log(len(counts))))
+    right.set(xlabel="model", ylabel="H* = H + gap (nats)", ylim=(0, 1.12 * math.log(len(counts))))
     return [left, right]
 
 

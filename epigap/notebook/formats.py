@@ -181,7 +181,7 @@ def _markdown(cell: Cell) -> str:
 
 def _index_names(table: pd.DataFrame) -> list[Hashable]:
     """A heading for each level of the index, or none if it only numbers the rows."""
-    if table.index.names == [None] and pd.api.types.is_numeric_dtype(table.index):
+    if table.index.names == [None] and pd.api.types.is_integer_dtype(table.index):
         return []
     return ["" if name is None else name for name in table.index.names]
 

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.category import StrCategoryLocator
 from matplotlib.collections import (
     FillBetweenPolyCollection,
     LineCollection,
@@ -18,9 +20,10 @@ from matplotlib.container import BarContainer, ErrorbarContainer, StemContainer
 from matplotlib.figure import Figure
 from matplotlib.lines import AxLine, Line2D
 from matplotlib.patches import PathPatch, Polygon, Wedge
+from matplotlib.ticker import FixedFormatter, FixedLocator, FuncFormatter
 from numpy.typing import ArrayLike
 
-from ..plots.style import GUIDE
+from ..plots.style import GUIDE, NUMBERED
 
 Series = tuple[str, ArrayLike]  # a name, and rows of (x, y) or (x, y, value)
 
@@ -34,27 +37,40 @@ def plotted_numbers(figure: Figure) -> pd.DataFrame:
         for artist in (*part.lines, *part.patches, *part.images, *part.artists):
             _warn_unread(artist)
     panels = [ax for ax in figure.findobj(Axes) if ax.get_label() != "<colorbar>"]
-    rows = []
-    for number, ax in enumerate(panels, 1):
-        panel = ax.get_title().replace("\n", " ") or f"panel {number}"
-        for name, points in _series_of(ax):
-            for point in np.ma.asarray(points, float).filled(np.nan).tolist():
-                rows.append(dict(zip(COLUMNS, [panel, name, *point], strict=False)))
+    tables = [_panel(ax, number) for number, ax in enumerate(panels, 1)]
+    return pd.concat(tables or [pd.DataFrame()], ignore_index=True)
+
+
+def _panel(ax: Axes, number: int) -> pd.DataFrame:
+    """One panel's points, under the labels of its axes."""
+    panel = ax.get_title().replace("\n", " ") or f"panel {number}"
+    rows = [
+        dict(zip(COLUMNS, [panel, name, *point], strict=False))
+        for name, points in _series_of(ax)
+        for point in np.ma.asarray(points, float).filled(np.nan).tolist()
+    ]
     table = pd.DataFrame(rows, columns=COLUMNS)
-    if table["value"].isna().all():
-        table = table.drop(columns="value")
-    return table.rename(columns=_axis_labels(panels))
+    for letter, axis in {"x": ax.xaxis, "y": ax.yaxis}.items():
+        if names := _place_names(axis):
+            table[f"{letter} position"] = table[letter]
+            table[letter] = table[letter].astype(float).round().map(names)
+        label = axis.get_label_text().replace("\n", " ")
+        if label and label not in [*COLUMNS, *table]:
+            table = table.rename(columns={letter: label})
+    return table if table["value"].notna().any() else table.drop(columns="value")
 
 
-def _axis_labels(panels: list[Axes]) -> dict[str, str]:
-    """For x and y, the label that all panels share, unless another column has that heading."""
-    labels = {"x": {ax.get_xlabel() for ax in panels}, "y": {ax.get_ylabel() for ax in panels}}
-    headings: dict[str, str] = {}
-    for axis, found in labels.items():
-        label = found.pop().replace("\n", " ") if len(found) == 1 else ""
-        if label not in ("", *COLUMNS, *headings.values()):
-            headings[axis] = label
-    return headings
+def _place_names(axis: Axis) -> dict[float, str]:
+    """What each whole number stands for, if the axis is a row of places and not a scale."""
+    locator, labels = axis.get_major_locator(), axis.get_major_formatter()
+    ticks = list(locator())
+    given = isinstance(locator, FixedLocator) and isinstance(labels, FixedFormatter | FuncFormatter)
+    is_row = not np.mod(ticks, 1).any() and (np.diff(ticks) == 1).all()
+    if isinstance(locator, StrCategoryLocator) or (given and is_row):
+        return dict(zip(ticks, labels.format_ticks(ticks), strict=True))
+    if axis.get_gid() == NUMBERED:
+        return {place: str(place) for place in range(1, int(max(axis.get_view_interval())) + 1)}
+    return {}
 
 
 def _series_of(ax: Axes) -> Iterator[Series]:
@@ -78,17 +94,21 @@ def _series_of(ax: Axes) -> Iterator[Series]:
 
 def _one_piece(artist: Any, name: str) -> Iterator[Series]:
     kind = type(artist)  # a subclass, such as Line3D, shows more than is read here
+    has_values = hasattr(artist, "get_array") and artist.get_array() is not None
     if kind is Line2D:
-        yield name, artist.get_xydata()
+        # The ends of an axhline or an axvline are shares of the frame, and no values on its axis.
+        ax, transform = artist.axes, artist.get_transform()
+        is_share = [transform is ax.get_yaxis_transform(), transform is ax.get_xaxis_transform()]
+        yield name, np.where(is_share, np.nan, artist.get_xydata())
     elif kind is AxLine and artist.get_slope() is not None:
         yield f"{name}: slope", [[*artist.get_xy1(), artist.get_slope()]]
-    elif kind is LineCollection and artist.get_array() is None:  # hlines and vlines
+    elif kind is LineCollection and not has_values:  # hlines and vlines
         yield name, [point for segment in artist.get_segments() for point in segment]
     elif kind is PathCollection and len(set(artist.get_sizes())) < 2:  # scatter
-        values = [] if artist.get_array() is None else [artist.get_array()]
+        values = [artist.get_array()] if has_values else []
         yield name, np.ma.column_stack([artist.get_offsets(), *values])
-    elif kind is PolyCollection and _is_map(artist):
-        centres = [np.mean(cell.vertices[:-1], 0).round(12) for cell in artist.get_paths()]
+    elif kind is PolyCollection and has_values and not artist.get_offsets().any():  # a map
+        centres = [np.mean(cell.vertices[:-1], 0).round(12) + 0.0 for cell in artist.get_paths()]
         yield name, np.ma.column_stack([centres, artist.get_array()])
     elif kind is FillBetweenPolyCollection and artist.t_direction == "x":
         yield from _band(artist, name)
@@ -100,11 +120,6 @@ def _one_piece(artist: Any, name: str) -> Iterator[Series]:
         yield f"{name}: degrees", [[*artist.center, artist.theta2 - artist.theta1]]
     else:
         _warn_unread(artist)
-
-
-def _is_map(cells: Any) -> bool:
-    """Whether each polygon has a value, and its own corners say where it is."""
-    return cells.get_array() is not None and not cells.get_offsets().any()
 
 
 def _band(band: FillBetweenPolyCollection, name: str) -> Iterator[Series]:

@@ -43,6 +43,9 @@ def save(kind: str, name: str, files: Mapping[str, str | bytes], **details: obje
         raise InputError(f"a name becomes a file name, so use letters, digits, - and _: {name!r}")
     if not (folder := os.environ.get(OUTPUT_VARIABLE)):
         return
+    # Names that differ only in letter case are one file on macOS and Windows.
+    if any(path.stem.casefold() == name.casefold() for path in Path(folder, kind).glob("*")):
+        raise InputError(f"two {kind} are named {name!r}, letter case aside: rename one")
     for suffix, content in files.items():
         path = Path(folder, kind, f"{name}.{suffix}")
         path.parent.mkdir(exist_ok=True)
@@ -61,7 +64,7 @@ def show_table(
     headings: Mapping[Hashable, str] | None = None,
     units: Mapping[str, str] | None = None,
 ) -> None:
-    """Show every row, or the first `most`. An index of unnamed numbers is left out.
+    """Show every row, or the first `most`. An unnamed index of integers is left out.
 
     Labels stay text. For a formula, give a column or a row another heading, with LaTeX between
     dollar signs: `headings={"gap": "$EG$ (nats)"}`.
@@ -168,6 +171,6 @@ def show_with(
         files["pdf"] = render(
             "pdf", 300, Subject=stamp, CreationDate=None, Creator=None, Producer=None
         )
-        files["csv"] = to_csv(numbers.round(12))
+        files["csv"] = to_csv(numbers)
     plt.close(figure)
     save("figures", name, files, caption=caption)

@@ -1,6 +1,7 @@
 """Intervals class by class, for any K."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,15 +12,25 @@ from .._types import Array
 from ..counts import empirical
 from ..errors import InputError
 from ..models import Model, is_paper_model
+from ..sets.credal_set import CredalSet
 from ..sets.intervals import Intervals, bounds_of
 from ..sets.maxent import max_entropy_distribution, water_filled
 from ..sets.procedure import Step
-from .inputs import UNLISTED, Models, class_names, note_unlisted, one_vector
-from .style import COLOURS, GUIDE, MOST_NAMES, axes, legend, name_ticks, styles_for
+from .inputs import (
+    UNLISTED,
+    Models,
+    Sets,
+    class_names,
+    classes_of,
+    given_sets,
+    note_unlisted,
+    one_vector,
+)
+from .style import COLOURS, GUIDE, MOST_NAMES, NUMBERED, axes, legend, name_ticks, styles_for
 
 
 def intervals(
-    counts: CountsLike,
+    counts: CountsLike | CredalSet | Sets,
     models: Models = None,
     *,
     classes: Sequence[str] | None = None,
@@ -28,35 +39,39 @@ def intervals(
 ) -> Axes:
     """Each model's intervals, with a marker at its maximiser and a black line at p̂.
 
-    With k, one last place stands for each of the classes that are not listed.
+    With k, one last place stands for each of the classes that are not listed. In place of counts
+    and models, give one set, or a mapping from names to sets, to draw their envelopes.
     """
-    k = k_of(counts, k)
-    n = one_vector(counts, k)
-    models = as_models(models)
-    classes = class_names(counts, classes)
-    listed, K = len(n), int(k or len(n))
+    if (sets := given_sets(counts, models, k)) is not None:
+        K, names = classes_of(sets)
+        listed, classes = K, names if classes is None else classes
+        drawn = {name: _of_set(credal_set, K) for name, credal_set in sets.items()}
+    else:
+        k = k_of(counts, k)
+        n, classes = one_vector(cast(CountsLike, counts), k), class_names(counts, classes)
+        listed, K = len(n), int(k or len(n))
+        shown = np.append(n, 0) if listed < K else n
+        drawn = {name: _of_model(model, shown, K) for name, model in as_models(models).items()}
     if classes is not None and len(classes) != listed:
         raise InputError(f"there are {len(classes)} names for {listed} classes")
-    if listed < K:
-        n = np.append(n, 0)
-    p, x = empirical(n), np.arange(1, len(n) + 1)
-    ax = axes(ax)
-    thickness = float(np.clip(36 / len(n), 0.8, 5))
-    ax.hlines(p, x - 0.4, x + 0.4, color="black", linewidth=1, label="p̂")
-    styles = styles_for(models, linestyle="none", markersize=thickness + 1)
-    for i, (name, model) in enumerate(models.items()):
-        lower, upper, best = _bounds_and_maximiser(n, model, K)
-        shifted = x + 0.66 * ((i + 0.5) / len(models) - 0.5)  # the models stand side by side
+
+    ax, x = axes(ax), np.arange(1, min(listed + 1, K) + 1)
+    if sets is None:
+        ax.hlines(empirical(shown), x - 0.4, x + 0.4, color="black", linewidth=1, label="p̂")
+        note_unlisted(ax, n, k)
+    thickness = float(np.clip(36 / len(x), 0.8, 5))
+    styles = styles_for(drawn, linestyle="none", markersize=thickness + 1)
+    for i, (name, (lower, upper, best)) in enumerate(drawn.items()):
+        shifted = x + 0.66 * ((i + 0.5) / len(drawn) - 0.5)  # the models stand side by side
         bars = ax.vlines(shifted, lower, upper, label=f"_{name} bounds")
         bars.set(color=styles[i]["color"], linewidth=thickness, alpha=0.45)
         ax.plot(shifted, best, label=name, **styles[i])
     if listed < K:
         ax.axvline(listed + 0.5, color="0.5", linewidth=0.8, linestyle=":", gid=GUIDE)
         classes = [*(classes or map(str, x[:-1])), f"each {UNLISTED}"]
-    _class_axis(ax, len(n))
+    _class_axis(ax, len(x))
     if classes is not None and listed <= MOST_NAMES:
         name_ticks(ax, classes)
-    note_unlisted(ax, n[:listed], k)
     legend(ax, markerscale=6 / (thickness + 1))
     return ax
 
@@ -77,17 +92,21 @@ def water_step(bounds: Intervals, step: Step, *, ax: Axes | None = None) -> Axes
     return ax
 
 
-def _bounds_and_maximiser(n: Array, model: Model, K: int) -> tuple[Array, Array, Array]:
-    """Those of the first classes, whose counts are n."""
+def _of_model(model: Model, n: Array, K: int) -> tuple[Array, Array, Array]:
+    """The bounds and the maximiser of the first classes, whose counts are n."""
     if len(n) < K and is_paper_model(model):  # their unobserved classes are all alike
         bounds = bounds_of(model(n))
         times = np.append(np.ones(len(n) - 1), K - len(n) + 1)
         return bounds.lower, bounds.upper, water_filled(bounds.lower, bounds.upper, times)
-    credal_set = model(as_counts(n, k=K)[0])
+    return _of_set(model(as_counts(n, k=K)[0]), len(n))
+
+
+def _of_set(credal_set: CredalSet, first: int) -> tuple[Array, Array, Array]:
     bounds, best = bounds_of(credal_set), max_entropy_distribution(credal_set)
-    return bounds.lower[: len(n)], bounds.upper[: len(n)], best[: len(n)]
+    return bounds.lower[:first], bounds.upper[:first], best[:first]
 
 
 def _class_axis(ax: Axes, K: int) -> None:
     ax.set(xlabel="class", ylabel="probability", xlim=(0.4, K + 0.6))
     ax.locator_params(axis="x", integer=True)
+    ax.xaxis.set_gid(NUMBERED)

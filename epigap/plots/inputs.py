@@ -1,18 +1,22 @@
-"""What a plot needs to know of the counts: one vector, its names, and the classes that k adds."""
+"""What a plot needs to know of counts or sets: the classes, their names, and those that k adds."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Real
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from .._input.counts import CountsLike, as_listed
+from .._input.labels import check_same_labels
 from .._types import Array
 from ..errors import InputError
 from ..models import Model
+from ..sets.credal_set import CredalSet, as_set, class_labels, shape_of
 from .style import note
 
 Models = Mapping[str, Model] | None
+Sets = Mapping[str, CredalSet]
 
 UNLISTED = "unlisted"
 
@@ -35,6 +39,31 @@ def class_names(counts: object, given: Sequence[str] | None) -> Sequence[str] | 
     if isinstance(keys, pd.RangeIndex) and keys.start == 0:
         return None
     return list(map(str, keys))
+
+
+def given_sets(given: object, models: Models, k: int | None) -> Sets | None:
+    """The sets by name, or None if counts were given."""
+    if isinstance(given, CredalSet):
+        given = {type(given).__name__: given}
+    if not isinstance(given, Mapping) or any(isinstance(n, Real) for n in given.values()):
+        return None
+    if models is not None or k is not None:
+        raise InputError("give credal sets alone, or counts with models and k")
+    return given
+
+
+def classes_of(sets: Sets) -> tuple[int, list[str] | None]:
+    """K, and the class names that the sets were made with. They share a plot, so must agree."""
+    if not sets:
+        raise InputError("there are no credal sets to draw")
+    shapes = {shape_of(as_set(credal_set)) for credal_set in sets.values()}
+    if len(shapes) > 1 or len(min(shapes)) > 1:
+        raise InputError(f"draw one row of each set, all with one K; got shapes {sorted(shapes)}")
+    (K,) = min(shapes)
+    named = [own for own in map(class_labels, sets.values()) if own and own != tuple(range(K))]
+    for labels in named:
+        check_same_labels(named[0], labels, "the sets")
+    return K, ([*map(str, named[0]), *[UNLISTED] * (K - len(named[0]))] if named else None)
 
 
 def note_unlisted(ax: Axes, counts: CountsLike, k: int | None) -> None:

@@ -35,8 +35,9 @@ def readings(
     ax = axes(ax, (6.2, 4.4))
     styles = styles_for(READINGS, linestyle="none", fillstyle="none")
     for reading, style in zip(READINGS, styles, strict=True):
-        x, y = np.unique(points[np.ravel(found) == reading].round(12), axis=0).T
-        ax.plot(x, y, label=reading, **style)
+        own = points[np.ravel(found) == reading]
+        _, distinct = np.unique(own.round(12), axis=0, return_index=True)
+        ax.plot(*own[distinct].T, label=reading, **style)
     ax.axvline(entropy_threshold, color="0.4", linewidth=0.8, gid=GUIDE)
     ax.axhline(gap_threshold, color="0.4", linewidth=0.8, gid=GUIDE)
     ax.set(xlabel="empirical entropy H (nats)", ylabel=GAP)

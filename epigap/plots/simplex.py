@@ -1,7 +1,6 @@
 """Credal sets on the three-class simplex. The data coordinates are (p₁, p₂)."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from numbers import Real
+from collections.abc import Iterable, Sequence
 from typing import cast
 
 import numpy as np
@@ -12,21 +11,18 @@ from matplotlib.patches import Polygon
 from matplotlib.transforms import Transform
 
 from .._input.counts import CountsLike, as_counts, k_of
-from .._input.labels import check_same_labels
 from .._model_checks import as_models
 from .._types import Array
 from ..counts import empirical, entropy
 from ..errors import InputError
-from ..sets.credal_set import CredalSet, as_set, class_labels, shape_of
+from ..sets.credal_set import CredalSet
 from ..sets.intervals import Intervals
 from ..sets.maxent import max_entropy_distribution
 from ..sets.membership import checked_center
-from .inputs import UNLISTED, Models, class_names, one_vector
+from .inputs import UNLISTED, Models, Sets, class_names, classes_of, given_sets, one_vector
 from .outline import outline
 from .style import GUIDE, Style, axes, legend, styles_for
 from .triangle import TO_PAGE, lattice, shrunk, triangle
-
-Sets = Mapping[str, CredalSet]
 
 
 def credal_sets(
@@ -43,7 +39,7 @@ def credal_sets(
     In place of counts and models, give one set, or a mapping from names to sets: a star then marks
     each center. With `zoom`, only a small triangle around the sets is drawn.
     """
-    sets = _given_sets(counts, models)
+    sets = given_sets(counts, models, k)
     p_hat = None
     if sets is None:
         k = k_of(counts, k)
@@ -52,14 +48,14 @@ def credal_sets(
         sets = {name: model(n) for name, model in as_models(models).items()}
         p_hat = empirical(n)
         classes = _corner_names(class_names(counts, classes), len(listed))
-    _check_drawable(sets)
-    if classes is None:
-        classes = _shared_names(sets.values())
+    K, names = classes_of(sets)
+    if K != 3:
+        raise InputError(f"the simplex shows 3 classes, not {K}; plots.intervals takes any K")
 
     outlines = {name: outline(credal_set) for name, credal_set in sets.items()}
     floor = _floor_around(outlines.values()) if zoom else np.zeros(3)
     ax = axes(ax, (5.4, 4.6))
-    transform = triangle(ax, classes, floor)
+    transform = triangle(ax, names if classes is None else classes, floor)
     _draw_entropy_contours(ax, floor)
 
     with_centers = []
@@ -80,42 +76,12 @@ def credal_sets(
     return ax
 
 
-def _given_sets(given: object, models: Models) -> Sets | None:
-    """The sets by name, or None if counts were given."""
-    if isinstance(given, CredalSet):
-        given = {type(given).__name__: given}
-    if not isinstance(given, Mapping) or any(isinstance(n, Real) for n in given.values()):
-        return None
-    if models is not None:
-        raise InputError("give credal sets alone, or counts and models")
-    return given
-
-
-def _check_drawable(sets: Sets) -> None:
-    if not sets:
-        raise InputError("there are no credal sets to draw")
-    for name, credal_set in sets.items():
-        *batch, K = shape_of(as_set(credal_set))
-        if K != 3:
-            raise InputError(f"the simplex shows 3 classes, not {K}; plots.intervals takes any K")
-        if batch:
-            raise InputError(f"{name!s:.60} is a batch of shape {tuple(batch)}: draw one row of it")
-
-
 def _corner_names(names: Sequence[str] | None, listed: int) -> Sequence[str] | None:
     """The names of the listed classes, and then a word for each class that `k` added."""
     if listed == 3 or (names is not None and len(names) != listed):
         return names
     names = names or [f"class {number}" for number in range(1, listed + 1)]
     return [*names, *[UNLISTED] * (3 - listed)]
-
-
-def _shared_names(sets: Iterable[CredalSet]) -> list[str] | None:
-    """The class names that the sets were made with. They share the corners, so they must agree."""
-    named = [labels for labels in map(class_labels, sets) if labels and labels != (0, 1, 2)]
-    for labels in named:
-        check_same_labels(named[0], labels, "the sets")
-    return [*map(str, named[0]), UNLISTED, UNLISTED][:3] if named else None
 
 
 def _floor_around(outlines: Iterable[Array]) -> Array:

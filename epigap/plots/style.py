@@ -17,6 +17,7 @@ from ..models import paper_models
 Style = dict[str, Any]  # keywords for matplotlib
 
 GUIDE = "guide"  # the gid of frames and contours, which are not among a figure's numbers
+NUMBERED = "numbered"  # the gid of an axis whose whole numbers are classes
 OURS = "panels"  # the gid of figures made here, which may grow to hold their labels
 MOST_NAMES = 40  # more names than this cannot be read, so the axis shows numbers
 PLOT_HEIGHT, AXIS_DEPTH, LETTER = 2.2, 0.45, 0.075  # inches

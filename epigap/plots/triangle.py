@@ -56,8 +56,8 @@ def triangle(ax: Axes, classes: Sequence[str] | None = None, floor: ArrayLike = 
         xlim=(left[0] - 0.04 * side, right[0] + 0.04 * side),
         ylim=(left[1] - 0.02 * side, top[1] + headroom * side),
         aspect="equal",
-        xlabel="p1",
-        ylabel="p2",
+        xlabel="p1" if classes is None else f"p({classes[0]})",
+        ylabel="p2" if classes is None else f"p({classes[1]})",
     )
     ax.set_axis_off()
     return TO_PAGE + ax.transData

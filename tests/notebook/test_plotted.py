@@ -1,11 +1,13 @@
 """Whatever draws a number, changing that number changes the digest, or else there is a warning."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 
+from epigap import plots
 from epigap.notebook.formats import fingerprint
 from epigap.notebook.plotted import plotted_numbers
 
@@ -113,3 +115,39 @@ def test_a_band_gives_its_two_edges():
         "a: lower end": [[1, 4], [2, 5], [3, 6]],
         "a: upper end": [[1, 7], [2, 8], [3, 9]],
     }
+
+
+def test_a_gap_stays_with_the_name_of_its_sample():
+    gaps = pd.DataFrame({"IDM": {"2": 0.1, "3": 0.3, "1": 0.2}})
+    found = plotted_numbers(plots.ranked(gaps).figure).set_index("sample")
+    assert found["entropy gap (nats)"].to_dict() == gaps["IDM"].to_dict()
+
+
+@pytest.mark.parametrize(
+    ("counts", "names"),
+    [({"oak": 3, "ash": 1}, ["oak", "ash"]), (range(60), list(map(str, range(1, 61))))],
+)
+def test_models_drawn_side_by_side_share_their_class(counts, names):
+    found = plotted_numbers(plots.intervals(counts).figure)
+    for _, rows in found.groupby("series"):
+        assert list(rows["class"].unique()) == names
+
+
+def test_names_come_from_ticks_in_a_row_and_not_from_those_on_a_scale():
+    assert numbers(lambda ax: ax.barh(["a", "b"], [5, 7], label="n")).y.tolist() == [*"aaabbb"]
+    found = numbers(lambda ax: (ax.plot([1, 3], [5, 7]), ax.set_xticks([1, 10], ["one", "ten"])))
+    assert found.x.tolist() == [1, 3]
+
+
+def test_each_panel_fills_the_columns_of_its_own_labels():
+    left, right = Figure().subplots(1, 2)
+    for ax, label, x in [(left, "s", 2), (right, "ε", 0.1)]:
+        ax.plot(x, 0.3, label="a")
+        ax.set(xlabel=label, ylabel="gap")
+    right.axhline(0.5, label="b")
+    assert plotted_numbers(left.figure).to_csv(index=False).splitlines() == [
+        "panel,series,s,gap,ε",
+        "panel 1,a,2.0,0.3,",
+        "panel 2,a,,0.3,0.1",
+        *["panel 2,b,,0.5,"] * 2,
+    ]

@@ -5,8 +5,8 @@ import json
 import pandas as pd
 import pytest
 
-from epigap import InputError
-from epigap.notebook import show_table
+from epigap import InputError, plots
+from epigap.notebook import save_table, show_figure, show_table
 from epigap.notebook.show import CONTENTS, OUTPUT_VARIABLE
 
 ROWS = pd.DataFrame({"site": ["$a$", "$a$"], "N": [5, 5], "gap": [0.25, 0.75]})
@@ -18,6 +18,8 @@ def saved(tmp_path, monkeypatch):
     monkeypatch.setenv(OUTPUT_VARIABLE, str(tmp_path))
 
     def save(table, **options):
+        for earlier in tmp_path.glob("tables/*"):
+            earlier.unlink()
         show_table(table, "t", decimals=3, **options)
         files = {path.suffix[1:]: path.read_text("utf-8") for path in tmp_path.glob("tables/*")}
         last = (tmp_path / CONTENTS).read_text("utf-8").splitlines()[-1]
@@ -47,6 +49,7 @@ def test_two_levels_of_columns_and_of_rows(saved):
         (ROWS.groupby("N").agg({"N": "size"}), "N,N\n5,2\n"),
         (ROWS.groupby("N").gap.mean(), "N,gap\n5,0.5\n"),
         (ROWS[["gap"]][1:], "gap\n0.75\n"),
+        (pd.Series({0.5: 0.25}, name="gap"), ",gap\n0.5,0.25\n"),
     ],
 )
 def test_row_labels_are_kept_and_row_numbers_are_not(saved, table, csv):
@@ -95,3 +98,31 @@ def test_a_small_gap_is_not_printed_as_zero(saved):
     assert r"$-4.9\times10^{-8}$ \\" in files["tex"]
     assert r"$-$0.500 \\" in files["tex"]
     assert r"\begin{tabular}{@{}r@{}}" in files["tex"]
+
+
+def show_curve(table, name):
+    show_figure(plots.curves(table[["gap"]]), name)
+
+
+@pytest.mark.parametrize("again", ["gaps", "GAPS"])
+@pytest.mark.parametrize("show", [show_table, save_table, show_curve])
+def test_a_run_refuses_a_name_twice_but_a_person_may_rerun_a_cell(
+    show, again, tmp_path, monkeypatch
+):
+    monkeypatch.delenv(OUTPUT_VARIABLE, raising=False)
+    show(ROWS, again)
+    show(ROWS, again)
+    monkeypatch.setenv(OUTPUT_VARIABLE, str(tmp_path))
+    show(ROWS, "gaps")
+    with pytest.raises(InputError, match=f"are named '{again}'"):
+        show(ROWS[:1], again)
+    (csv,) = tmp_path.glob("*/*.csv")
+    assert len(pd.read_csv(csv)) == 2
+
+
+def test_a_figure_saves_every_digit_and_may_share_a_tables_name(tmp_path, monkeypatch):
+    monkeypatch.setenv(OUTPUT_VARIABLE, str(tmp_path))
+    small = pd.DataFrame({"gap": [1.234567e-11]})
+    save_table(small, "small")
+    show_curve(small, "small")
+    assert (tmp_path / "figures/small.csv").read_text("utf-8").endswith(",1.234567e-11\n")

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot as plt
 from pytest import approx
@@ -95,3 +96,12 @@ def test_sets_name_the_corners_and_must_agree_on_them():
     assert {"cat", "dog", "fox"} <= corners
     with pytest.raises(eg.InputError, match="different orders"):
         plots.credal_sets({"one": pets, "other": eg.IDM()({"dog": 3, "cat": 5, "fox": 1})})
+
+
+def test_intervals_draws_the_envelope_of_a_set_of_four_classes():
+    hull = eg.Hull(pd.DataFrame([[0.7, 0.1, 0.1, 0.1], [0.1, 0.7, 0.1, 0.1]], columns=[*"abcd"]))
+    found = plotted_numbers(plots.intervals(hull).figure).set_index(["series", "class"]).probability
+    assert found["Hull bounds"]["a"].tolist() == approx([0.1, 0.7])
+    assert found["Hull"].to_dict() == approx({"a": 0.4, "b": 0.4, "c": 0.1, "d": 0.1}, abs=1e-4)
+    with pytest.raises(eg.InputError, match="all with one K"):
+        plots.intervals({"four": hull, "three": HULL})
