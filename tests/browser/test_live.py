@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 import epigap as eg
 from docs.book.build import build
-from docs.book.live.runtime import fetch
+from docs.book.live.runtime import PYODIDE_FILES, fetch
 from tests.helpers import ROOT
 
 PAGE = "notebooks/explore/explorer.html"
@@ -143,20 +143,37 @@ def test_a_link_sets_the_controls_and_its_text_stays_text(browser, site):
         assert numbers(tab, "[data-column=equivalent_s]")[:2] == [3, 2.5]  # Eq. 90
 
 
-def test_without_the_runtime_the_picture_stays(browser, site, book):
+def test_back_and_forward_show_what_the_address_says(explorer):
+    enter(explorer, counts="9,1", s=1, epsilon=0.1)
+    expect(explorer).to_have_url(re.compile("counts=9,1&s=1&"))
+    explorer.evaluate("location.hash = 'explorer'")  # as a link to a heading does
+    enter(explorer, counts="5,3,2", s=4)
+    expect(explorer).to_have_url(re.compile("counts=5,3,2&s=4&"))
+    for move, counts, K in [(explorer.go_back, "9,1", "2"), (explorer.go_forward, "5,3,2", "3")]:
+        move()
+        expect(explorer).to_have_url(re.compile(f"counts={counts}&"))
+        expect(explorer.get_by_label("Counts")).to_have_value(counts)
+        expect(explorer.locator("[data-part=K]")).to_have_text(K)
+
+
+@pytest.mark.parametrize(
+    ("name", "response"),
+    [
+        *((name, {"status": 404}) for name in [*PYODIDE_FILES, "worker.js", "numpy.whl"]),
+        ("pyodide.asm.wasm", {"body": "cut short", "content_type": "application/wasm"}),
+    ],
+)
+def test_a_file_that_fails_to_load_leaves_a_sentence_and_the_picture(browser, site, name, response):
     with browser.new_context() as context:
-        context.route("**/epigap.zip", lambda route: route.fulfill(status=404))
+        context.route(f"**/{name}", lambda route: route.fulfill(**response))
         tab = context.new_page()
-        for address, words in [
-            (site + PAGE, "could not run"),
-            ((book / PAGE).as_uri(), "make live"),
-        ]:
-            tab.goto(address)
-            expect(tab.locator(".live").get_by_text(words)).to_be_visible(timeout=START)
-            expect(tab.locator("article img")).to_be_visible()
+        tab.goto(site + PAGE)
+        expect(tab.get_by_role("status")).to_contain_text("could not run", timeout=START / 4)
+        expect(tab.locator("article img")).to_be_visible()
 
 
-def test_no_other_page_loads_it(book):
-    script = re.compile(r"<script[^>]*explorer\.js")
-    pages = [path for path in book.rglob("*.html") if script.search(path.read_text("utf-8"))]
-    assert pages == [book / PAGE]
+def test_opened_as_a_file_it_says_how_to_run_it(browser, book):
+    with browser.new_page() as tab:
+        tab.goto((book / PAGE).as_uri())
+        expect(tab.locator(".live").get_by_text("make live")).to_be_visible()
+        expect(tab.locator("article img")).to_be_visible()

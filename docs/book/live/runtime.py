@@ -27,12 +27,11 @@ PYODIDE = Download(
     "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb",
     ["npm", "pack", "pyodide@314.0.8"],
 )
-# NumPy has published no final release for this Pyodide. worker.js names this file too.
 NUMPY = Download(
-    "numpy-2.6.0rc1-cp314-cp314-pyemscripten_2026_0_wasm32.whl",
-    "e716de8a724cf127b8a0accf200d13cc1f985021dfa99894085ea60c16755da8",
+    "numpy-2.6.0-cp314-cp314-pyemscripten_2026_0_wasm32.whl",
+    "25d2d483a1f15de63ea4a840f2ba0995bcf6e752a51394d67d3460632022a7fc",
     [
-        *(sys.executable, "-m", "pip", "download", "numpy==2.6.0rc1", "--only-binary=:all:"),
+        *(sys.executable, "-m", "pip", "download", "numpy==2.6.0", "--only-binary=:all:"),
         *("--platform=pyemscripten_2026_0_wasm32", "--python-version=3.14"),
     ],
 )
@@ -68,14 +67,15 @@ def install(runtime: Path, out: Path) -> None:
     """Write all that the explorer's page loads. `runtime` is a folder that `fetch` has filled."""
     shutil.copytree(HERE / "browser", out, ignore=shutil.ignore_patterns("*.py", "__pycache__"))
     pack_python(out / "epigap.zip")
-    shutil.copy(runtime / NUMPY.file, out)
+    shutil.copy(runtime / NUMPY.file, out / "numpy.whl")
     with tarfile.open(runtime / PYODIDE.file) as archive:
         for name in PYODIDE_FILES:
             member = archive.extractfile(f"package/{name}")
             assert member is not None
             (out / name).write_bytes(member.read())
 
-    licences = shutil.copytree(HERE / "licences", out / "licences")
+    licences = out / "licences"
+    licences.mkdir()
     shutil.copy(ROOT / "LICENSE", licences / "epigap.txt")
     shutil.copy(Path(sysconfig.get_path("stdlib"), "LICENSE.txt"), licences / "Python.txt")
     with zipfile.ZipFile(runtime / NUMPY.file) as wheel:

@@ -32,10 +32,14 @@ function moveSliders() {
   }
 }
 
-function readAddress() {
+// On arrival, and after Back or Forward. What the address leaves out takes its default.
+function showAddress() {
+  clearTimeout(addressTimer);
+  part("controls").reset();
   const query = new URLSearchParams(location.search);
   setControls(Object.fromEntries(query));
   controls.zoom.checked = query.has("zoom");
+  ask();
 }
 
 function writeAddress() {
@@ -61,11 +65,6 @@ function changed() {
 
 function receive({ data }) {
   if (data.failure) return fail(data.failure);
-  if (data.step) {
-    part("progress").value = data.step;
-    part("status").textContent = `${data.doing}…`;
-    return;
-  }
   view = data.view;
   root.dataset.state = view.error ? "error" : "ready";
   part("status").textContent = view.error ?? "";
@@ -130,9 +129,9 @@ for (const button of root.querySelectorAll("button[data-counts]")) {
   });
 }
 addEventListener("resize", show);
+addEventListener("popstate", showAddress);
 
-readAddress();
 root.dataset.state = "loading";
 worker.addEventListener("message", receive);
 worker.addEventListener("error", (event) => fail(event.message ?? "a script did not load"));
-ask();
+showAddress();

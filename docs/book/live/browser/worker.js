@@ -2,7 +2,11 @@
 
 import { loadPyodide } from "./pyodide.mjs";
 
-const NUMPY = "numpy-2.6.0rc1-cp314-cp314-pyemscripten_2026_0_wasm32.whl";
+const fail = (error) => postMessage({ failure: String(error) });
+
+// If its WebAssembly does not load, Pyodide only logs that, and waits for ever.
+const { instantiateStreaming } = WebAssembly;
+WebAssembly.instantiateStreaming = (...args) => instantiateStreaming(...args).catch(fail);
 
 async function download(name) {
   const response = await fetch(name);
@@ -11,27 +15,19 @@ async function download(name) {
 }
 
 async function start() {
-  postMessage({ step: 1, doing: "Loading Python" });
   const [python, numpy, epigap] = await Promise.all([
     loadPyodide(),
-    download(NUMPY),
+    download("numpy.whl"),
     download("epigap.zip"),
   ]);
-  postMessage({ step: 2, doing: "Starting NumPy" });
   python.unpackArchive(numpy, "wheel");
-  python.pyimport("numpy");
-  postMessage({ step: 3, doing: "Starting epigap" });
   python.unpackArchive(epigap, "zip");
   return python.pyimport("explorer.view").answer;
 }
 
 const started = start();
 
-onmessage = async ({ data: { counts, s, epsilon } }) => {
-  try {
-    const answer = await started;
-    postMessage({ view: JSON.parse(answer(counts, s, epsilon)) });
-  } catch (error) {
-    postMessage({ failure: String(error) });
-  }
-};
+onmessage = ({ data: { counts, s, epsilon } }) =>
+  started
+    .then((answer) => postMessage({ view: JSON.parse(answer(counts, s, epsilon)) }))
+    .catch(fail);
