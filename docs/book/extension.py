@@ -11,7 +11,6 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from docutils import nodes
-from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.highlighting import PygmentsBridge
 from sphinx.util.logging import getLogger
@@ -42,7 +41,7 @@ def formula(writer: HTML5Translator, node: nodes.Element) -> None:
 
 
 def add_anchors(app: Sphinx, page: nodes.document) -> None:
-    """Give headings the anchors of GitHub and JupyterLab, and let the search find "Table 2"."""
+    """Give headings the anchors of GitHub and JupyterLab."""
     seen: Counter[str] = Counter()
     for section in page.findall(nodes.section):
         words = section[0].astext().replace(" ", "-")
@@ -51,9 +50,6 @@ def add_anchors(app: Sphinx, page: nodes.document) -> None:
             if anchor not in section["ids"]:
                 section["ids"].append(anchor)
         seen[slug] += 1
-    html = "".join(raw.astext() for raw in page.findall(nodes.raw))
-    places = re.findall(r'data-place="(.*?)" id="(.*?)"', html)
-    page.append(addnodes.index(entries=[("single", *place, "main", None) for place in places]))
 
 
 def redirect_links(app: Sphinx, page: nodes.document, name: str) -> None:

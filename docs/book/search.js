@@ -1,20 +1,19 @@
-// Sphinx's search finds words. This adds what it drops (equation numbers, decimals and symbols
-// such as H*), and an excerpt for each result. search.py writes PASSAGES.
+// The search: the passages that hold every word as it was typed. Sphinx's own would drop or split
+// 1.713829, H*, eg.choose_s and --class-column. search.py writes PASSAGES.
 "use strict";
 
 const EQUATION = /^(?:eq[a-z]*\.?)?\s*\(?(\d+)\)?$/; // 16, (16), Eq. 16, eq 16, Equation 16
-const WORD = /\p{Letter}{2}/u;
 const BEFORE = 60; // characters of an excerpt before its match
 const LENGTH = 220; // characters in all
 
 Search.query = (typed) => {
-  const query = typed.trim().toLowerCase();
-  const { found, terms } = findEquation(query) ?? findSymbol(query) ?? findWords(query);
-  const results = [...new Set(found)];
-  Search.output.append(...results.map((passage) => listItem(passage, terms)));
+  // The manual writes eg.entropy(), and the reference epigap.entropy.
+  const query = typed.trim().toLowerCase().replace(/\b(eg|epigap)\.(?=\w)|\(\)|[`"]/g, "");
+  const { found, terms } = findEquation(query) ?? findWords(query);
+  Search.output.append(...found.map((passage) => listItem(passage, terms)));
   document.getElementById("search-progress")?.remove();
-  _finishSearch(results.length);
-  if (results.length) Search.status.textContent = `Places found: ${results.length}`; // not pages
+  _finishSearch(found.length);
+  if (found.length) Search.status.textContent = `Places found: ${found.length}`; // not pages
 };
 
 // Its row in the index, and then the passages that cite it.
@@ -22,43 +21,32 @@ function findEquation(query) {
   const number = Number(query.match(EQUATION)?.[1]);
   const row = PASSAGES.find((passage) => passage.anchors.includes(`eq-${number}`));
   if (!row) return null;
-  const citation = new RegExp(`Eq\\. ${number}\\b`);
-  const citing = PASSAGES.filter((passage) => citation.test(passage.title + " " + passage.text));
+  const citation = new RegExp(`eq\\. ${number}\\b`);
+  const citing = PASSAGES.filter((passage) => passage !== row && citation.test(wordsOf(passage)));
   return { found: [row, ...citing], terms: [`eq. ${number}`] };
 }
 
-// The passages that hold the query as typed, in the book's order.
-function findSymbol(query) {
-  if (!query || WORD.test(query)) return null;
-  return { found: PASSAGES.filter((passage) => holds(passage, query)), terms: [query] };
-}
-
-// Sphinx's results, in its order. Where it names only a page, take the passage that fits best.
+// First the titles that the query fills most of, and then the passages that have it as a phrase.
 function findWords(query) {
-  const parsed = Search._parseQuery(query);
-  const [, stems, , words] = parsed;
-  const terms = [...new Set([query, ...words, ...stems])].filter((term) => term.length > 1);
-  const matches = (passage) => terms.filter((term) => holds(passage, term)).length;
-  const found = Search._performSearch(...parsed).reverse().map(([page, , anchor]) => {
-    const onPage = PASSAGES.filter((passage) => passage.page === page);
-    const named = onPage.find((passage) => passage.anchors.includes(anchor.slice(1)));
-    return named ?? onPage.sort((a, b) => matches(b) - matches(a))[0];
-  });
-  return { found, terms };
+  const words = query.split(/\s+/);
+  const score = (passage) =>
+    passage.title.toLowerCase().includes(query)
+      ? 1 + query.length / passage.title.length
+      : Number(wordsOf(passage).includes(query));
+  const found = PASSAGES.filter((passage) => words.every((word) => wordsOf(passage).includes(word)));
+  const terms = [query, ...words.filter((word) => word !== query && word.length > 2)];
+  return { found: query ? found.sort((a, b) => score(b) - score(a)) : [], terms };
 }
 
-function holds(passage, term) {
-  return `${passage.title} ${passage.text}`.toLowerCase().includes(term);
+function wordsOf(passage) {
+  return `${passage.title} ${passage.text}`.toLowerCase();
 }
 
 function listItem(passage, terms) {
   const pageTitle = PASSAGES.find((other) => other.page === passage.page).title;
   const link = document.createElement("a");
   link.textContent = [...new Set([passage.title, pageTitle])].join(" · ");
-  // Sphinx would highlight a phrase word by word, and so mark every "16" for "Eq. 16".
-  const words = terms.filter((term) => !term.includes(" ")).join(" ");
-  const highlight = words && `?highlight=${encodeURIComponent(words)}`;
-  link.href = `${passage.page}.html${highlight}#${passage.anchors[0]}`;
+  link.href = `${passage.page}.html#${passage.anchors[0]}`;
   const summary = document.createElement("p");
   summary.textContent = excerpt(passage.text, terms);
   terms.forEach((term) => _highlightText(summary, term, "highlighted"));

@@ -89,5 +89,4 @@ def on_page(
 
 
 def setup(app: Sphinx) -> None:
-    app.add_js_file("highlight.js")
     app.connect("html-page-context", on_page)

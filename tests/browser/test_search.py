@@ -1,14 +1,19 @@
 """Search the book as a reader would, from a file and with no network."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
+
+from tests.helpers import ROOT
 
 SPELLINGS = ["Eq. {}", "eq {}", "Equation {}", "{}", "Eq.({})"]
 # Loading the page for each of 845 searches would take minutes.
 FIRST_RESULTS = """queries => queries.map(query => {
     Search.output.replaceChildren();
     Search.query(query);
-    return PASSAGES.find(p => Search.output.querySelector('a').hash == '#' + p.anchors[0]).anchors;
+    const hash = Search.output.querySelector('a')?.hash;
+    return hash && (PASSAGES.find(p => hash == '#' + p.anchors[0])?.anchors ?? [hash]);
 })"""
 
 
@@ -28,7 +33,13 @@ def search(made, tab):
 
 @pytest.mark.parametrize(
     ("words", "there"),
-    [("Table 2", "Table 2"), ("hartley", "hartley"), ("Proposition 4", "A larger set")],
+    [
+        ("Table 2", "Table 2"),
+        ("hartley", "hartley"),
+        ("Proposition 4", "A larger set"),
+        ("eg.choose_s", "choose_s"),
+        ("epigap.entropy()", "entropy("),
+    ],
 )
 def test_search_leads_to_the_place(search, tab, words, there):
     search(words).first.locator("a").click()
@@ -55,21 +66,27 @@ def test_every_equation_comes_first_however_it_is_spelt(search, tab):
     assert [query for query, n in queries.items() if f"eq-{n}" not in firsts[query]] == []
 
 
-@pytest.mark.parametrize(("words", "page"), [("reachable", "Section 2"), ("1.713829", "Errata")])
+@pytest.mark.parametrize(
+    ("words", "page"),
+    [
+        ("reachable", "Section 2"),
+        ("1.713829", "Errata"),
+        ("H*", "Section 4"),
+        ("--class-column", "Your data"),
+    ],
+)
 def test_a_result_shows_the_match_in_an_excerpt(search, words, page):
     result = search(words).filter(has_text=page).first
     expect(result.locator("p .highlighted").first).to_have_text(words, ignore_case=True)
 
 
-def test_a_symbol_is_highlighted_in_formulas_and_in_text(search, tab):
-    search("H*").filter(has_text="Section 4. The entropy gap").first.locator("a").click()
-    expect(tab.locator("article math .highlighted").first).to_have_text("H∗")
-    expect(tab.locator("article span.highlighted").first).to_have_text("H*")
-
-
-def test_a_word_in_the_title_of_an_icon_is_highlighted_with_no_error(search, tab):
-    search("dark mode").first.locator("a").click()
-    expect(tab.locator("article span.highlighted", has_text="dark").first).to_be_visible()
+def test_every_name_and_option_is_found_as_the_manual_spells_it(search, tab):
+    manual = " ".join(path.read_text("utf-8") for path in ROOT.glob("docs/*.md"))
+    names = sorted(set(re.findall(r"\beg\.[\w.]*\w|(?<=[ `])--[a-z][\w-]+", manual)))
+    search("1")
+    firsts = dict(zip(names, tab.evaluate(FIRST_RESULTS, names), strict=True))
+    assert len(names) > 40
+    assert [name for name, anchors in firsts.items() if not anchors] == []
 
 
 def test_a_search_with_no_result_says_so(search, tab):
