@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import openpyxl
+from openpyxl.xml.constants import SHEET_MAIN_NS
 
 MOST_MB = 4000
 rng = np.random.default_rng(0)
@@ -49,7 +50,7 @@ def workbook(path):
         for part in set(old.namelist()) - {sheet}:
             new.writestr(part, old.read(part))
         with new.open(sheet, "w") as xml:
-            xml.write(b"<worksheet><sheetData>")
+            xml.write(f'<worksheet xmlns="{SHEET_MAIN_NS}"><sheetData>'.encode())
             xml.writelines(row.replace("@", str(i + 1)).encode() for i in range(10**6))
             xml.write(b"</sheetData></worksheet>")
 
