@@ -24,6 +24,7 @@ from .sets.intervals import Intervals
 from .sets.maxent import max_entropy, max_entropy_distribution
 from .sets.minent import min_entropy
 from .sets.procedure import water_filling
+from .top import entropy_from_top
 
 __version__ = "0.4.0"
 
@@ -43,6 +44,7 @@ __all__ = [
     "diagnose",
     "empirical",
     "entropy",
+    "entropy_from_top",
     "entropy_gap",
     "entropy_interval",
     "equivalent_epsilon",

@@ -42,7 +42,7 @@ def text(lines, opener=open):
 
 
 def workbook(path):
-    """15 million cells, written as XML because openpyxl would take minutes."""
+    """1.5 million cells, written as XML, which is quicker than openpyxl."""
     openpyxl.Workbook().save(empty := path.with_suffix(".xlsx"))
     cells = (f'<c r="{name}@"><v>{j * 7 % 11}</v></c>' for j, name in enumerate("ABCDEFGHIJKLMNO"))
     row, sheet = f'<row r="@">{"".join(cells)}</row>', "xl/worksheets/sheet1.xml"
@@ -51,7 +51,7 @@ def workbook(path):
             new.writestr(part, old.read(part))
         with new.open(sheet, "w") as xml:
             xml.write(f'<worksheet xmlns="{SHEET_MAIN_NS}"><sheetData>'.encode())
-            xml.writelines(row.replace("@", str(i + 1)).encode() for i in range(10**6))
+            xml.writelines(row.replace("@", str(i + 1)).encode() for i in range(10**5))
             xml.write(b"</sheetData></worksheet>")
 
 

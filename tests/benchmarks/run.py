@@ -94,6 +94,14 @@ def interval_speed():
     yield "bootstrap / entropy_interval", "1e5 rows, K = 10", "", ours, ratio, "≥ 100"
 
 
+def top_speed():
+    top = 0.9 * rng.dirichlet(np.full(20, 5), 10**6)
+    jobs = [partial(eg.entropy_from_top, top, k=k) for k in (50_257, 10**12)]
+    theirs, mine, huge = best_times(partial(scipy.stats.entropy, top, axis=-1), *jobs)
+    yield "entropy_from_top / SciPy's entropy", "1e6 rows of 20", "", mine, mine / theirs, "≤ 2"
+    yield "time at k = 1e12 / at k = 50,257", "1e6 rows of 20", "", huge, huge / mine, "≤ 2"
+
+
 def solver_speed():
     probly = probly_max_entropy()
     if not probly:
@@ -177,6 +185,7 @@ PARTS = [
     sparse_speed,
     choice_speed,
     interval_speed,
+    top_speed,
     solver_speed,
     hull_speed,
     many_members,
