@@ -4,6 +4,7 @@
 """
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -49,7 +50,9 @@ def refuse_unseen_classes(counts: CountsLike) -> None:
     listed.totals(whole=True)  # which checks the counts
     pooled = np.ravel(listed.values.sum(0, dtype=float))
     once = np.count_nonzero(pooled == 1)
-    if len(pooled) == listed.K and pooled.all() and once >= (1 if labels_of(counts) else 2):
+    names = labels_of(counts) or ()
+    is_tally = isinstance(counts, Mapping) or any(isinstance(name, str) for name in names)
+    if len(pooled) == listed.K and pooled.all() and once >= (1 if is_tally else 2):
         raise InputError(
             f"all {listed.K:,} listed classes were seen, {once:,} of them only once, so more "
             "probably exist and the interval would be too low. Give the number of all classes as "

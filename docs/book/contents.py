@@ -45,7 +45,7 @@ def gather(root: Path, source: Path, is_live: bool = False) -> None:
             notebook.nbformat_minor = 5  # the new cell has an id
             text = nbformat.writes(notebook)
         write(name, text)
-    for picture in [*root.glob("figures/*.png"), *root.glob("docs/*.png")]:
+    for picture in root.glob("figures/*.png"):
         (source / picture.parent.name).mkdir(exist_ok=True)
         shutil.copy(picture, source / picture.parent.name)
 

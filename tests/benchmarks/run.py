@@ -6,7 +6,6 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import matplotlib
 import numpy as np
 import pandas as pd
 import scipy.sparse
@@ -15,7 +14,6 @@ from sklearn.datasets import load_digits
 from sklearn.tree import DecisionTreeClassifier
 
 import epigap as eg
-from epigap import plots
 from epigap.learn import CredalTreeClassifier
 from epigap.notebook.formats import as_text, to_markdown
 from tests.benchmarks.grading import grading_speed
@@ -206,21 +204,6 @@ def verdict(measured, target):
     return "met" if met else "MISSED"
 
 
-def draw(table):
-    matplotlib.rcdefaults()  # importing probly restyles matplotlib
-    left, right = plots.panels(2, size=(4.4, 3.3))
-    table = table[table.case.str.startswith("K = ")].assign(K=lambda t: t.case.str[4:].astype(int))
-    gaps = table[table.measure == GAP].pivot(index="K", columns="model", values="measured")
-    plots.curves(gaps, ax=left, xscale="log", ylim=(0, 2.3), ylabel="time / scipy.stats.entropy")
-    left.axhline(2, color="0.4", linewidth=0.8)
-    peers = table[table.measure != GAP].assign(peer=lambda t: t.measure.str.split().str[0])
-    peers = peers.pivot(index="K", columns="peer", values="measured")
-    plots.curves(peers, ax=right, xscale="log", yscale="log", ylabel="time / max_entropy")
-    left.set_title("entropy_gap (target: below the line)", fontsize=10)
-    right.set_title("other solvers on arbitrary intervals", fontsize=10)
-    left.figure.savefig(OUT / "performance.png", dpi=130)
-
-
 def main():
     print("Python", platform.python_version(), *(f"{p} {version(p)}" for p in ("numpy", "scipy")))
     rows = []
@@ -239,7 +222,6 @@ def main():
     OUT.mkdir(parents=True, exist_ok=True)
     table.to_csv(OUT / "results.csv", index=False)
     (OUT / "results.md").write_text(to_markdown(as_text(table, 2)), encoding="utf-8")
-    draw(table)
     print(f"{(table.verdict == 'MISSED').sum()} targets missed; see {OUT}")
 
 
