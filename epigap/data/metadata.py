@@ -66,7 +66,7 @@ def _sign_in_values(texts: Cells, values: Array, others: Array, leads: bool) -> 
     if len(values) > 2 and is_running_sum.any():
         return "it is the running sum of another"
     percent = 100 * others / others.sum(0).clip(1)
-    if (abs(percent - values[:, None]) < 1).all(0).any() and abs(values.sum() - 100) < len(values):
+    if abs(values.sum() - 100) < 5 and (abs(percent - values[:, None]) <= 0.5).all(0).any():
         return "it is another, as percentages"
     if 1930 < values.min() <= values.max() < 2050 and largest < 500:
         return "its values look like years"

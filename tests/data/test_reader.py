@@ -1,5 +1,6 @@
 """Files that are read without a question, and what the options do."""
 
+import numpy as np
 import pytest
 
 import epigap as eg
@@ -110,6 +111,20 @@ def test_words_deep_inside_a_document_term_matrix_are_classes(read):
     n = [[(i * i + row * i) % 7 for i in range(len(words))] for row in (1, 2, 5)]
     text = "\n".join(",".join(map(str, row)) for row in [words, *n])
     assert read(text).to_numpy().tolist() == n
+
+
+@pytest.mark.parametrize("shape", [(8, 3), (30, 6), (300, 5), (1500, 4), (6, 200)])
+@pytest.mark.parametrize("mean", [0.1, 3, 400])
+def test_ordinary_counts_raise_no_doubt(read, shape, mean):
+    rng = np.random.default_rng(0)
+    n = rng.poisson(mean * rng.random(shape[1]) ** 2, shape)
+    n[:, 1] += rng.integers(1, 9, len(n))
+    rows = [
+        ["site", *(f"sp{j}" for j in range(shape[1]))],
+        *([f"s{i}", *x] for i, x in enumerate(n)),
+    ]
+    text = "\n".join(",".join(map(str, row)) for row in rows)
+    assert read(text).to_numpy().tolist() == n.tolist()
 
 
 def test_the_note_says_all_that_was_done(read):
