@@ -28,8 +28,8 @@ Model = Callable[[Any], CredalSet]  # it is given counts as an array of shape (.
 class IDM:
     """The imprecise Dirichlet model, [nᵢ / (N + s), (nᵢ + s) / (N + s)] (Eq. 19).
 
-    It needs whole counts. With s = 0 it is the precise model. An array gives each row of a batch
-    its own s, as `choose_s` does.
+    It is due to Walley (1996), and needs whole counts. With s = 0 it is the precise model. An array
+    gives each row of a batch its own s, as `choose_s` does.
 
     >>> IDM(s=1)([3, 1])
     Intervals(lower=[0.6, 0.2], upper=[0.8, 0.4])
@@ -100,7 +100,7 @@ class Contamination:
 class ANPIM:
     """Approximate non-parametric predictive inference, (nᵢ ± 1) / N cut to [0, 1] (Eq. 34).
 
-    It needs whole counts and has no parameter.
+    It is due to Abellán, Baker and Coolen (2011). It needs whole counts and has no parameter.
 
     >>> ANPIM()([9, 1, 0])
     Intervals(lower=[0.8, 0. , 0. ], upper=[1. , 0.2, 0.1])

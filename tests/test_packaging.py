@@ -3,6 +3,7 @@
 import re
 import tomllib
 
+import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -13,6 +14,7 @@ from tests.helpers import ROOT
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 EXTRAS = PROJECT["optional-dependencies"]
 CONDA = yaml.safe_load((ROOT / "environment.yml").read_text("utf-8"))["dependencies"]
+CITATION = yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))
 
 
 def requirements(without_extras):
@@ -42,5 +44,25 @@ def test_every_library_has_a_minimum_that_make_oldest_can_read():
 
 
 def test_the_citation_has_the_packages_version():
-    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))
-    assert citation["version"] == epigap.__version__
+    assert CITATION["version"] == epigap.__version__
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "README.md",
+        "docs/references.md",
+        "docs/book/templates/index.md",
+        "epigap/paper/report.html",
+        "notebooks/paper/00_start.ipynb",
+    ],
+)
+def test_the_paper_is_cited_as_the_citation_file_has_it(place):
+    text = " ".join((ROOT / place).read_text("utf-8").split())
+    (paper,) = CITATION["references"]
+    names = [f"{author['given-names']} {author['family-names']}" for author in paper["authors"]]
+    assert "{}, {} and {}".format(*names) in text
+    assert paper["title"] in text
+    assert "{journal} {volume}({issue}), {start}, {year}".format(**paper) in text
+    assert f"https://doi.org/{paper['doi']}" in text
+    assert f"doi:{paper['doi']}" in text

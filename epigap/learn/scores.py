@@ -13,6 +13,7 @@ def u65_score(y_true: ArrayLike, predicted: ArrayLike, classes: Classes) -> floa
 
     `predicted` is a mask of shape (rows, K), as from `predict_undominated`, and `classes` names
     its columns. A set of 1/x classes earns 1.6x − 0.6x² if it holds the truth, and otherwise 0.
+    This score and `u80_score` are due to Zaffalon, Corani and Mauá (2012).
 
     >>> round(u65_score(["a", "b"], [[True, True], [False, True]], ["a", "b"]), 3)
     0.825

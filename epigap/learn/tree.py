@@ -30,6 +30,8 @@ MOST_WEIGHT = 1e12
 class CredalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Splits on H*(node) − Σ (Nⱼ/N)·H*(child j), and stops when no split gains anything.
 
+    The credal tree is due to Abellán and Moral (2003b).
+
     `model` is by default IDM(s=1). Of equally good splits the first is taken, so fitting is
     deterministic unless `max_features` is set. docs/learning.md describes the other arguments.
 

@@ -19,7 +19,7 @@ MOST_CLASSES = 16  # a set other than a Belief is asked about each of its 2^K ev
 
 
 def hartley(belief: CredalSet, *, base: float | None = None) -> PerRow:
-    """The generalised Hartley measure Σ m(A) log |A|, over all events A.
+    """The generalised Hartley measure Σ m(A) log |A|, over all events A (Abellán and Moral, 2000).
 
     A Belief gives its masses m. For any other set, of at most 16 classes, m is the Möbius
     transform of its lower probabilities, and some m(A) may be negative.
