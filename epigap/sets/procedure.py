@@ -1,4 +1,4 @@
-"""Water filling (Abellán and Moral, 2003a) as the paper's Eqs. 14-16 give it, one step at a time."""
+"""Water filling (Abellán and Moral, 2003a) as Eqs. 14-16 give it, one step at a time."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
