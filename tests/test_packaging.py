@@ -64,5 +64,5 @@ def test_the_paper_is_cited_as_the_citation_file_has_it(place):
     assert "{}, {} and {}".format(*names) in text
     assert paper["title"] in text
     assert "{journal} {volume}({issue}), {start}, {year}".format(**paper) in text
-    assert f"https://doi.org/{paper['doi']}" in text
-    assert f"doi:{paper['doi']}" in text
+    dois = re.findall(r"10\.3390/\w+", text)  # a link's words and its address
+    assert set(dois) == {paper["doi"]}
