@@ -7,7 +7,7 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 MATHS_TESTS := tests/sets tests/test_counts.py tests/test_gap.py tests/test_calibration.py \
 	tests/test_leave_one_out.py tests/test_confidence.py tests/test_top.py tests/test_fast.py
 
-.PHONY: reproduce book live live-files quick test oldest latex browser lab bench assignments grade marks refresh pins
+.PHONY: reproduce book live live-files quick test oldest latex browser lab bench assignments grade marks refresh language-models pins
 
 reproduce: .venv/has-core  ## recompute the paper and audit its numbers
 	$(BIN)/epigap reproduce
@@ -70,6 +70,11 @@ marks: .venv/has-classroom  ## fill ASSIGNMENT's marks into the platform's EXPOR
 
 refresh: .venv/has-test  ## rerun the committed notebooks (or ONLY=these) and rewrite figures/
 	$(BIN)/python -m epigap.cli.refresh $(ONLY)
+
+language-models:  ## remake that study's data; installs PyTorch in build/, and downloads two models
+	$(PYTHON) -m venv build/language-models
+	build/language-models/bin/python -m pip install --quiet -r scripts/language_models/requirements.txt
+	build/language-models/bin/python scripts/language_models/remake.py
 
 pins:  ## choose new versions; needs uv
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --upgrade \
