@@ -90,7 +90,7 @@ def test_tokens_stay_text(run, capsys):
 @pytest.mark.parametrize(
     ("saved", "k", "cause"),
     [
-        (reply([position("a", TOP)]), None, "give k"),
+        (reply([position("a", TOP)]), 0, "give k"),
         (reply([position("a", TOP)]), 4, "answer 1, token 1, 'a': .* all the classes as k"),
         (reply([position("a", [("a", 0.7), ("b", 0.6)])]), 10, "token 1, .* more than 1"),
         (None, 10, "cannot be read"),
