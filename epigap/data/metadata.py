@@ -8,6 +8,7 @@ from .._types import Array
 from .cells import COUNT, GROUPED, MEASURE, Cells, are_in_order, each, is_heading, number
 from .layout import Layout, near_the_edges
 
+FEW = 8  # columns, as in a table of frequencies
 NOT_WHOLE = "its values are not whole"
 
 
@@ -62,12 +63,13 @@ def _sign_in_values(texts: Cells, values: Array, others: Array, leads: bool) -> 
     if len(values) < 2:
         return ""
     largest = np.nanmax(others, initial=0)
-    is_running_sum = (others.cumsum(0) == values[:, None]).all(0) & others[1:].any(0)
-    if len(values) > 2 and is_running_sum.any():
-        return "it is the running sum of another"
-    percent = 100 * others / others.sum(0).clip(1)
-    if abs(values.sum() - 100) < 5 and (abs(percent - values[:, None]) <= 0.5).all(0).any():
-        return "it is another, as percentages"
+    if others.shape[1] < FEW:  # among more, one would match by chance
+        is_running_sum = (others.cumsum(0) == values[:, None]).all(0) & ((others > 0).sum(0) > 2)
+        if is_running_sum.any():
+            return "it is the running sum of another"
+        percent = 100 * others / others.sum(0).clip(1)
+        if abs(values.sum() - 100) < 5 and (abs(percent - values[:, None]) <= 0.5).all(0).any():
+            return "it is another, as percentages"
     if 1930 < values.min() <= values.max() < 2050 and largest < 500:
         return "its values look like years"
     counts_up = len(values) > 3 and (np.diff(values) == 1).all()
