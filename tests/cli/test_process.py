@@ -46,6 +46,7 @@ def test_gap_ends_quietly_when_its_reader_leaves(tmp_path):
     with subprocess.Popen([*EPIGAP, "gap", "big.csv"], cwd=tmp_path, **pipes) as process:
         assert process.stdout.readline().startswith(b"label")
         assert b"5,000 samples" in process.stderr.readline()
+        assert b"in nats" in process.stderr.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 

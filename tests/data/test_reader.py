@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from matplotlib import pyplot as plt
 
 import epigap as eg
 from epigap import plots
@@ -146,3 +147,4 @@ def test_k_reaches_every_result(read):
     curves = [plots.gap_vs_s(n).lines[0].get_ydata() for n in (counts, [25, 5, 0, 0])]
     assert curves[0] == pytest.approx(curves[1])
     assert len(plots.intervals(counts).get_xticklabels()) == 3
+    plt.close("all")
