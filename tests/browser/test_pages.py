@@ -68,7 +68,8 @@ def test_each_fault_is_seen(tab):
     tab.set_content(r"""<!doctype html><img src="data:,"><p>$\hat p$</p>
         <table style="width: 3000px"><tr><th>H<th>gap<tr><td>1<td>2</table>
         <table style="width: 1px; overflow-wrap: anywhere"><tr><td>0.150331</table>
-        <p style="width: 9px; overflow: auto"><img style="display: block; width: 3000px">""")
+        <p style="width: 9px; overflow: auto">
+        <img style="display: block; width: 3000px; height: 9px">""")
     assert faults(tab).keys() == FAULTS.keys()
 
 
