@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 HERE = Path(__file__).parent
-RELEASES = ["d20f6b0", "fac0a3f", "c81e01f"]
+RELEASES = ["d20f6b0", "fac0a3f", "c81e01f", "ae5bde4"]
 LAST = RELEASES[-1]
 
 

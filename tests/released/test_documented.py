@@ -18,11 +18,9 @@ from tests.test_manual import BLOCK, COMMAND, run_python
 
 INTERFACE = json.loads((HERE / LAST / "interface.json").read_bytes())
 PAGES = files_of(f"{LAST}/manual")
-# CHANGELOG.md has the upgrade step for these.
-GONE = re.compile(r"epigap.studies:(CredalTreeClassifier|class_counts|read_predictions)")
 
 
-@pytest.mark.parametrize("name", [name for name in INTERFACE["names"] if not GONE.match(name)])
+@pytest.mark.parametrize("name", INTERFACE["names"])
 def test_a_name_takes_the_arguments_that_it_took(name):
     found, old = pkgutil.resolve_name(name), INTERFACE["names"][name]
     if old is None:  # a constant, a property or an error

@@ -30,7 +30,7 @@ def test_a_new_run_replaces_a_results_folder_but_not_an_edited_one(release, tmp_
     assert record.keys() >= json.loads(before["run.json"]).keys() - {"notes"}
 
 
-@pytest.mark.parametrize("release", ["fac0a3f", "c81e01f"])
+@pytest.mark.parametrize("release", RELEASES[1:])
 def test_a_sweep_goes_on_in_its_folder(release, tmp_path, monkeypatch):
     unpack(f"{release}/results", tmp_path)
     monkeypatch.chdir(tmp_path)

@@ -11,9 +11,10 @@ import epigap as eg
 from epigap.learn import CredalTreeClassifier, class_counts
 from tests.helpers import ROOT, python
 from tests.released.questions import ask_model, ask_set, ask_tree
+from tests.released.stored import RELEASES as ALL_RELEASES
 from tests.released.stored import stored, unpack, unpickled
 
-RELEASES = ["fac0a3f", "c81e01f"]  # d20f6b0 stored other things, and has its own tests below
+RELEASES = ALL_RELEASES[1:]  # d20f6b0 stored other things, and has its own tests below
 EXPECTED = {each: json.loads(stored(f"{each}/pickles", "expected.json")) for each in RELEASES}
 KINDS = {"intervals": eg.Intervals, "hull": eg.Hull, "belief": eg.Belief}
 MODELS = {
