@@ -15,6 +15,8 @@ import epigap as eg
         ([0.08, 0.5, 0.2], 50_257, (1.443441, 3.585094)),
         ([0.7, 0.2], 1000, (0.801819, 1.492394)),
         ([], 8, (0, np.log(8))),
+        ([0, 0], 8, (0, np.log(8))),
+        ([0.9991, 0], 50_257, (0.007211, 0.016954)),
         ([0.5, 0.5, 0], 10**15, (np.log(2), np.log(2))),
     ],
 )
@@ -33,6 +35,14 @@ def test_the_ends_are_those_of_the_intervals_written_out_and_hold_the_truth(weig
     assert low - 1e-12 <= scipy.stats.entropy(p) <= high + 1e-12
 
 
+@given(st.lists(st.integers(1, 10**4), min_size=2, max_size=9), st.data())
+def test_lists_of_every_length_are_one_batch_since_padding_changes_nothing(weights, data):
+    p, K = np.sort(eg.empirical(weights))[::-1].tolist(), len(weights)
+    padded = [data.draw(st.permutations(p[:m] + [0] * (K + 2 - m))) for m in range(K + 1)]
+    alone = [eg.entropy_from_top(p[:m], k=K) for m in range(K + 1)]
+    assert np.transpose(eg.entropy_from_top(padded, k=K)) == approx(np.array(alone), abs=1e-12)
+
+
 def test_a_batch_in_bits():
     top = np.sort(np.random.default_rng(0).dirichlet(np.ones(50), (2, 9000)))[..., -5:]
     low, high = eg.entropy_from_top(top, k=50, base=2)
@@ -44,7 +54,6 @@ def test_a_batch_in_bits():
 
 def test_a_servers_rounding_is_allowed_for():
     assert eg.entropy_from_top([0.7502, 0.25], k=50_257) == approx([eg.entropy([3, 1])] * 2, 1e-3)
-    assert eg.entropy_from_top([0.9999, np.exp(-9999.0)], k=50_257) == approx((0, 0), abs=2e-4)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +63,9 @@ def test_a_servers_rounding_is_allowed_for():
         ([0.0, -np.inf], 100, "logarithms"),
         ([[0.5, 0.2], [0.7, 0.31]], 100, r"more than 1 \(row 1\)"),
         ([0.5, 0.1], 5, "cannot hold the rest"),
-        ([0.5, 0.2, 0], 100, "without padding"),
+        ([0.5, 0.1, 0], 5, "cannot hold the rest"),
+        ([[0.5, 0], [0, np.nan]], 100, r"NaN \(row 1\)"),
+        (0.5, 100, "a list"),
         ([0.5, 0.2], 2, "cannot hold the rest"),
         ([0.5, np.nan], 100, "NaN"),
         ([0.5, 0.3, 0.2], 2, "up to k = 2"),
