@@ -4,13 +4,11 @@
 """
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
 from ._bisect import bisect
 from ._input.counts import CountsLike, as_listed, k_of
-from ._input.labels import labels_of
 from ._input.parameters import as_level
 from ._input.results import in_base
 from ._types import TINY, TOLERANCE, Array, PerRow
@@ -23,42 +21,49 @@ LARGE = 100  # from here on, two terms of Stirling's series give log Γ to 1e-13
 def entropy_interval(
     counts: CountsLike, level: float = 0.95, *, k: int | None = None, base: float | None = None
 ) -> tuple[PerRow, PerRow]:
-    """(low, high), which holds the population's entropy with a probability of at least `level`.
+    """A confidence interval for the entropy of the population that the counts were drawn from.
 
-    That is so for every N and every population, if the observations are independent draws and K
-    is not too small. So count the classes that could occur but did not: list them, or give k.
-    A generous k is safe, and only widens the interval.
+    Let F(x) be the entropy of one class at 1 − x with the other K − 1 equal, and kl the divergence
+    of two coins. Each end starts from an estimate F(e), and is the furthest F(x) with
 
-    >>> [round(end, 6) for end in entropy_interval([25, 5, 0, 0])]
+        kl(e ‖ x) ≤ log(2 / (1 − level)) / N.
+
+    The lower end starts from H(p̂), and the upper from the sample's code length per observation.
+    The level holds for every N and every population, if the observations are independent draws.
+
+    Parameters
+    ----------
+    counts : array_like, mapping or sparse rows
+        Whole counts, with the classes on the last axis.
+    level : float, optional
+        The least probability that the interval holds the entropy. It is above 0 and below 1.
+    k : int
+        The number of all classes that could occur, seen or not. It is required, since no sample
+        shows it, but a frame from `read_counts(k=)` carries its own. A generous k is safe, and
+        only widens the interval.
+    base : float, optional
+        The base of the logarithm, as 2 for bits. By default the ends are in nats.
+
+    Returns
+    -------
+    low, high : float or ndarray
+        The two ends: floats for one sample, and arrays for a batch.
+
+    Examples
+    --------
+    >>> [round(end, 6) for end in entropy_interval([25, 5], k=4)]
     [0.090245, 1.090722]
     """
     listed = as_listed(counts, k)
     miss = (1 - as_level(level)) / 2  # the chance that each end may fail
     if k_of(counts, k) is None:
-        refuse_unseen_classes(counts)
+        raise InputError(
+            "an interval for the entropy needs k, the number of all classes that could occur, seen "
+            "or not. A generous k is safe, and only widens the interval. Only if no others can "
+            f"occur is it the {listed.K} that are listed"
+        )
     low, high = (listed.map(end, miss, whole=True) for end in (_lower_end, _upper_end))
     return in_base(low, base), in_base(high, base)
-
-
-def refuse_unseen_classes(counts: CountsLike) -> None:
-    """If only the classes that were seen are listed, those seen once show that more exist.
-
-    Names come from a tally, which cannot list the unseen. A bare vector such as (9, 1) more likely
-    lists every class, so there it takes two.
-    """
-    listed = as_listed(counts)
-    listed.totals(whole=True)  # which checks the counts
-    pooled = np.ravel(listed.values.sum(0, dtype=float))
-    once = np.count_nonzero(pooled == 1)
-    names = labels_of(counts) or ()
-    is_tally = isinstance(counts, Mapping) or any(isinstance(name, str) for name in names)
-    if len(pooled) == listed.K and pooled.all() and once >= (1 if is_tally else 2):
-        raise InputError(
-            f"all {listed.K:,} listed classes were seen, {once:,} of them only once, so more "
-            "probably exist and the interval would be too low. Give the number of all classes as "
-            f"k: a generous one is safe, and only widens the interval. If there are no more, k is "
-            f"{listed.K}"
-        )
 
 
 def _lower_end(n: Array, N: Array, K: int, miss: float) -> Array:

@@ -5,6 +5,7 @@ from itertools import combinations
 
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse
 from hypothesis import given, settings
@@ -14,6 +15,7 @@ from scipy.optimize import brentq
 from scipy.stats import entropy, multinomial
 
 import epigap as eg
+from epigap.data import gap_table, read_counts
 from tests import strategies
 
 
@@ -107,10 +109,10 @@ def test_the_interval_holds_the_samples_entropy_and_grows_with_the_level(n, leve
 
 
 def test_every_kind_of_counts_gives_the_same_interval():
-    one = eg.entropy_interval([25, 5, 0, 0])
+    one = eg.entropy_interval([25, 5, 0, 0], k=4)
     assert [type(end) for end in one] == [float, float]
     assert eg.entropy_interval({"cat": 25, "dog": 5}, k=4) == approx(one)
-    assert eg.entropy_interval([25, 5, 0, 0], base=2) == approx(one / np.log(2))
+    assert eg.entropy_interval([25, 5, 0, 0], k=4, base=2) == approx(one / np.log(2))
     table = np.array([[1, 1, 1, 9], [0, 5, 0, 25]])
     for batch in (table, scipy.sparse.csr_array(table)):
         low, high = eg.entropy_interval(batch, k=4)
@@ -120,21 +122,43 @@ def test_every_kind_of_counts_gives_the_same_interval():
 @pytest.mark.parametrize("level", [0, 1, 95, -0.5, np.nan, "0.95", [0.9, 0.95]])
 def test_a_bad_level(level):
     with pytest.raises(eg.InputError, match="level"):
-        eg.entropy_interval([9, 1], level)
+        eg.entropy_interval([9, 1], level, k=2)
 
 
 def test_proportions_have_no_interval():
     with pytest.raises(eg.InputError, match="not proportions"):
-        eg.entropy_interval([0.9, 0.1])
+        eg.entropy_interval([0.9, 0.1], k=2)
 
 
-def test_a_tally_that_shows_unseen_classes_needs_k():
+@pytest.mark.parametrize(
+    "counts",
+    [
+        [25, 5],
+        [1, 1, 0],
+        {"cat": 9, "dog": 2},
+        [[9, 2], [0, 4]],
+        pd.DataFrame({"cat": [9], "dog": [0]}),
+        scipy.sparse.csr_array([[9, 0, 2]]),
+    ],
+)
+@pytest.mark.parametrize("function", [eg.entropy_interval, gap_table])
+def test_no_counts_stand_in_for_k(function, counts):
+    with pytest.raises(eg.InputError, match="needs k, the number of all classes"):
+        function(counts, level=0.95)
+
+
+def test_a_frame_has_a_k_only_if_it_was_read_with_one(tmp_path):
+    (file := tmp_path / "trees.csv").write_text("site,oak,ash\nnorth,25,5\n")
+    with pytest.raises(eg.InputError, match="needs k"):
+        eg.entropy_interval(read_counts(file, classes_in="columns"))
+    counts = read_counts(file, classes_in="columns", k=40)
+    exact = exact_interval([25, 5], 0.95, 40)
+    assert np.ravel(eg.entropy_interval(counts)) == approx(exact)
+    assert list(gap_table(counts, level=0.95).loc[0, "entropy_low":]) == approx(exact)
+
+
+def test_a_generous_k_only_widens_the_interval():
     zipf = eg.empirical(1 / np.arange(1, 301))
     tally = Counter(np.random.default_rng(0).choice(300, 100, p=zipf))
-    for counts in (tally, list(tally.values()), {"cat": 9, "dog": 1}):
-        with pytest.raises(eg.InputError, match="generous one is safe"):
-            eg.entropy_interval(counts)
     (low, high), (lower, higher) = (eg.entropy_interval(tally, k=k) for k in (300, 10**6))
     assert lower < low < eg.entropy(zipf) < high < higher
-    for counts in ([9, 1], {"cat": 9, "dog": 2}, [1, 1, 0]):
-        assert eg.entropy_interval(counts) == eg.entropy_interval(counts, k=len(counts))

@@ -210,9 +210,9 @@ def test_your_counts_takes_numbers_as_names_and_shows_the_interval(run, tmp_path
     rows = ["1,2", *["2018,oak"] * 3, *["2019,oak"] * 25, *["2019,ash"] * 5]
     (file := tmp_path / "trees.csv").write_text("\n".join(rows))
     names = {"group_column": 1, "class_column": 2, "unobserved": [7], "sample": 2019}
-    text = run("your_counts", file=file, read_options={"header": True}, level=0.9, **names)
+    text = run("your_counts", file=file, read_options={"header": True}, level=0.9, k=3, **names)
     assert "The credal sets of 2019, where N = 30, K = 3" in text
-    low, high = eg.entropy_interval([25, 5, 0], 0.9)
+    low, high = eg.entropy_interval([25, 5, 0], 0.9, k=3)
     assert re.search(rf"(?s)90% confidence.*2019 +{low:.6f} +0.450561 +{high:.6f}", text)
 
 

@@ -15,7 +15,6 @@ import pandas as pd
 
 from .._input.counts import as_listed
 from .._input.parameters import as_level, nats_per_unit
-from ..confidence import refuse_unseen_classes
 from ..data import export, gap_table, read_counts
 from ..data.doubt import Doubt, Keywords
 from ..data.typed import typed_counts
@@ -83,7 +82,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         "--base", type=base, default="e", help="e for nats, or 2 for bits (default: e)"
     )
     parser.add_argument(
-        "--level", type=float, help="add an interval for the population's entropy, as with 0.95"
+        "--level", type=float, help="as 0.95: an interval for the population's entropy; needs --k"
     )
     parser.add_argument("--format", choices=FORMATS, default="table")
     files = parser.add_argument_group("reading a file (a COLUMN is a name, or a number from 1)")
@@ -96,14 +95,17 @@ def main(args: argparse.Namespace) -> int:
     nats_per_unit(args.base)
     if args.level is not None:
         as_level(args.level)
+        if args.k is None:
+            raise InputError(
+                "--level needs --k, the number of all classes that could occur, seen or not. "
+                "A generous one is safe, and only widens the interval"
+            )
     counts = _counts(args)
     listed = as_listed(counts, args.k)
     N = listed.totals(whole=True)
     if args.s == AUTO and N.min() < 2:
         sample = repr(counts.index[N.argmin()]) if isinstance(counts, pd.DataFrame) else "this"
         raise InputError(f"--s auto needs 2 observations or more, and {sample} has 1")
-    if args.level is not None and args.k is None:
-        refuse_unseen_classes(counts)
 
     unit = UNITS.get(args.base, f"the unit of base {args.base:g}")
     print(f"Entropies and gaps are in {unit}.", file=sys.stderr)

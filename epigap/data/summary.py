@@ -47,7 +47,7 @@ def gap_table(
     `counts` is one vector or mapping, a table or sparse matrix with a sample in each row, or a
     list of vectors or mappings of different lengths. Labels default to a data frame's index, the
     numbers of sparse rows, or else the counts themselves. A `level` adds the ends of
-    `entropy_interval`, as the columns entropy_low and entropy_high.
+    `entropy_interval`, as the columns entropy_low and entropy_high, and so needs k.
 
     >>> gap_table([9, 1])[["label", "model", "gap"]].round(6)
         label            model       gap

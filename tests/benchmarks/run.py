@@ -87,7 +87,7 @@ def interval_speed():
         resamples = rng.multinomial(100, n[:200] / 100, (1000, 200))
         return np.quantile(eg.entropy(resamples), [0.025, 0.975], axis=0)
 
-    ours, theirs = best_times(partial(eg.entropy_interval, n), bootstrap, rounds=3)
+    ours, theirs = best_times(partial(eg.entropy_interval, n, k=10), bootstrap, rounds=3)
     ratio = theirs * len(n) / 200 / ours
     yield "bootstrap / entropy_interval", "1e5 rows, K = 10", "", ours, ratio, "≥ 100"
 

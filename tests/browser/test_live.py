@@ -91,7 +91,7 @@ def test_typed_counts_give_pythons_numbers(explorer, counts, s, epsilon):
         "[data-column=max_entropy]": [eg.max_entropy(model(counts)) for model in models],
         "[data-column=gap]": gaps,
         "[data-column=equivalent_s]": eg.equivalent_s(counts, gaps),
-        "[data-part=low], [data-part=high]": eg.entropy_interval(counts),
+        "[data-part=low], [data-part=high]": eg.entropy_interval(counts, k=len(counts)),
     }
     for selector, values in expected.items():
         assert numbers(explorer, selector) == as_shown(values), selector

@@ -19,7 +19,7 @@ def test_typed_counts(typed, capsys):
 def test_csv_and_json_keep_labels_as_text(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(gap, "PART", 4)
     path = tmp_path / "counts.csv"
-    path.write_text('name,a,b\n"=SUM(1,""2"")",9,1\neven,4,4\n')
+    path.write_text('site,a,b\n"=SUM(1,""2"")",9,1\neven,4,4\n')
     main(["gap", str(path), "--s", "2", "--epsilon", "0", "--format", "csv"])
     rows = list(csv.DictReader(capsys.readouterr().out.splitlines()))
     assert " ".join(rows[0]) == "label model N K entropy max_entropy gap normalized_gap"
@@ -55,7 +55,8 @@ def test_csv_and_json_keep_every_digit(capsys):
         ("25", "two classes"),
         ("9 1 --epsilon 2", "epsilon"),
         ("9 1 --unobserved fox", "for files"),
-        ("5 1 1 --level 0.95", "number of all classes"),
+        ("25 5 0 --level 0.95", "needs --k"),
+        ("2024.csv --level 0.95", "needs --k"),  # before the file is opened
         ("2024.csv", "no such file"),
     ],
 )
@@ -80,7 +81,7 @@ def test_a_dash_reads_standard_input(monkeypatch, capsys):
 
 @pytest.mark.parametrize("form", ["table", "csv", "json"])
 def test_a_file_written_in_parts_gives_the_same_output(form, tmp_path, capsys, monkeypatch):
-    (path := tmp_path / "counts.csv").write_text("name,a,b\nw,9,1\nx,4,4\ny,2,1\nz,0,7\n")
+    (path := tmp_path / "counts.csv").write_text("site,a,b\nw,9,1\nx,4,4\ny,2,1\nz,0,7\n")
     main(["gap", str(path), "--format", form])
     whole = capsys.readouterr().out
     monkeypatch.setattr(gap, "PART", 120)

@@ -19,15 +19,15 @@ def test_the_values_of_a_mapping_are_the_counts(run, kind):
 
 
 def test_one_class_seen_of_two(run):
-    high = eg.entropy_interval([7, 0])[1]
+    high = eg.entropy_interval([7, 0], k=2)[1]
     assert re.search(rf"\(7\) +0.000000 +0.000000 +{high:.6f}", run("your_counts", counts=[7], k=2))
 
 
 def test_the_chosen_sample_has_its_interval_however_far_down_it_is(run, tmp_path):
     rows = [f"pond {i},{i % 7 + 1},{i * i % 11 + 20}" for i in range(50)]
     (file := tmp_path / "ponds.csv").write_text("\n".join(["site,oak,ash", *rows]))
-    low, high = eg.entropy_interval([3, 20])
-    text = run("your_counts", file=str(file), sample="pond 44")
+    low, high = eg.entropy_interval([3, 20], k=2)
+    text = run("your_counts", file=str(file), sample="pond 44", k=2)
     assert re.search(rf"pond 44 +{low:.6f} +\S+ +{high:.6f}", text)
 
 
@@ -39,7 +39,7 @@ def test_an_ensemble_with_more_members_than_rows_is_doubted(run, tmp_path):
     assert "rows: 3   members: 8" in run("your_ensemble", file=file, members=8)
 
 
-def test_counts_that_hint_at_more_classes_get_all_but_an_interval(run):
-    text = run("your_counts", counts=[9, 3, *[1] * 30])
+def test_counts_without_a_k_get_all_but_an_interval(run):
+    text = run("your_counts", counts=[9, 3, 0])
     assert re.search(r"No confidence interval: .*\bk\b", text)
     assert "<Figure your_sensitivity>" in text
