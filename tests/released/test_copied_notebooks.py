@@ -6,6 +6,7 @@ from matplotlib import pyplot as plt
 from epigap.cli import main
 from tests.released.questions import code_cells, defaults
 from tests.released.stored import LAST, RELEASES, files_of, unpack
+from tests.released.upgrades import upgraded
 
 NOTEBOOKS = files_of(f"{LAST}/notebooks")
 FEW = {"datasets": ["iris", "wine"], "max_rows": 60, "folds": 2, "repeats": 1, "n_jobs": 1}
@@ -31,7 +32,7 @@ def test_a_copied_notebook_opens_with_its_parameters(release, tmp_path, capsys):
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_a_copied_notebook_runs(name, tmp_path, monkeypatch, capsys):
-    parameters, *cells = code_cells(NOTEBOOKS[name])
+    parameters, *cells = code_cells(upgraded(name, NOTEBOOKS[name]))
     monkeypatch.chdir(tmp_path)
     # Drawing is most of the time, and nbval does it for the present notebooks.
     monkeypatch.setattr(plt.Figure, "savefig", lambda *_, **__: None)

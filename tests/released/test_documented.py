@@ -14,6 +14,7 @@ from epigap.cli import main
 from tests.helpers import ROOT
 from tests.released.questions import defaults, flags
 from tests.released.stored import HERE, LAST, files_of
+from tests.released.upgrades import REMOVED_PARAMETERS, upgraded
 from tests.test_manual import BLOCK, COMMAND, run_python
 
 INTERFACE = json.loads((HERE / LAST / "interface.json").read_bytes())
@@ -43,7 +44,9 @@ def test_a_command_keeps_its_flags(command):
 @pytest.mark.parametrize("name", INTERFACE["parameters"])
 def test_a_notebook_keeps_its_parameters(name):
     today = defaults((ROOT / "notebooks" / name).read_bytes())
-    assert INTERFACE["parameters"][name].items() <= today.items()
+    lost = [key for key in INTERFACE["parameters"][name] if key not in today]
+    assert lost == REMOVED_PARAMETERS.get(name, [])
+    assert all(today.get(key, old) == old for key, old in INTERFACE["parameters"][name].items())
 
 
 def decimals_in(text):
@@ -54,7 +57,7 @@ def decimals_in(text):
 def test_the_examples_give_the_numbers_that_they_gave(page, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     namespace = {}
-    for language, block in BLOCK.findall(PAGES[page].decode()):
+    for language, block in BLOCK.findall(upgraded(page, PAGES[page]).decode()):
         if language == "python":
             run_python(block, namespace)
             continue

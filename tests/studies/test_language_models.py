@@ -1,109 +1,35 @@
-"""The notebook language_models: its reader of saved replies, and its ways of counting."""
+"""The notebook language_models: its Zipf tail, and its ways of counting."""
 
 import ast
-import json
-import math
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib import pyplot as plt
+from scipy.stats import entropy
 
 import epigap as eg
 from epigap.runner import notebooks
 
 CELLS = notebooks.read(notebooks.find("language_models")).cells
-OWN_ANSWER = next(i for i, cell in enumerate(CELLS) if "## One answer at a time" in cell.source)
-TOP = [("a", 0.5), ("b", 0.2), ("c", 0.08)]
-
-
-def code(cells):
-    return "\n".join(cell.source for cell in cells if cell.cell_type == "code")
 
 
 @pytest.fixture
 def page():
     """The notebook's imports and functions, with none of its experiments run."""
-    tree = ast.parse(code(CELLS))
+    tree = ast.parse("\n".join(cell.source for cell in CELLS if cell.cell_type == "code"))
     definitions = ast.Import | ast.ImportFrom | ast.FunctionDef
     tree.body = [node for node in tree.body if isinstance(node, definitions)]
     exec(compile(tree, "language_models", "exec"), names := {"METHODS": ["guess"]})
     return SimpleNamespace(**names)
 
 
-@pytest.fixture
-def run(page, tmp_path):
-    """Run the notebook's last section on a saved reply, and return its variables."""
-
-    def variables(reply, k=10):
-        file = tmp_path / "reply.json"
-        if reply is not None:
-            file.write_text(reply if isinstance(reply, str) else json.dumps(reply))
-        exec(code(CELLS[OWN_ANSWER:]), names := vars(page) | {"file": str(file), "k": k})
-        return SimpleNamespace(**names)
-
-    yield variables
-    plt.close("all")
-
-
-def position(token, listed):
-    entries = [{"token": text, "logprob": math.log(p) if p else -9999.0} for text, p in listed]
-    return {"token": token, "top_logprobs": entries}
-
-
-def reply(*answers):
-    return {"choices": [{"logprobs": {"content": answer}} for answer in answers]}
-
-
-def written_out(top, K=10):
-    tail = K - len(top)
-    bounds = eg.Intervals(top + [0] * tail, top + [min(top, default=1)] * tail)
-    return eg.min_entropy(bounds), eg.max_entropy(bounds)
-
-
-def test_each_list_gives_the_bracket_of_what_is_surely_its_top(run):
-    cases = [
-        (position("a", TOP), [0.5, 0.2, 0.08]),
-        (position("a", TOP[1::-1]), [0.5, 0.2]),
-        (position("a", []), []),
-        (position("a", [*TOP, ("z", 0)]), [0.5, 0.2, 0.08]),
-        (position("a", [("a", 0.5), ("b", 0.2), ("b", 0.2)]), [0.5, 0.2, 0.2]),
-        (position("z", [("z", 0.03), *TOP]), [0.5, 0.2, 0.08]),  # the sampled token, added
-        (position("b", [("a", 0.7), ("b", 0.2)]), [0.7, 0.2]),  # nothing likelier can be missing
-    ]
-    found = run(reply([at for at, _ in cases], [position("a", TOP)]))
-    ends = np.array([written_out(top) for _, top in cases])
-    assert found.brackets[["low", "high"]].to_numpy() == pytest.approx(np.vstack([ends, ends[0]]))
-    assert found.means[["low", "high"]].to_numpy() == pytest.approx(
-        np.array([ends.mean(0), ends[0]])
-    )
-
-
-def test_tokens_stay_text(run, capsys):
-    texts = [r"$\frac$", "<b>", "\n", " ", "\ud83d", "007"]
-    found = run(reply([position(text, TOP) for text in texts]))
-    assert [ast.literal_eval(label.get_text()) for label in found.ax.get_xticklabels()] == texts
-    assert r"'\n'" in capsys.readouterr().out
-
-
-@pytest.mark.parametrize(
-    ("saved", "k", "cause"),
-    [
-        (reply([position("a", TOP)]), 0, "give k"),
-        (reply([position("a", TOP)]), 4, "answer 1, token 1, 'a': .* all the classes as k"),
-        (reply([position("a", [("a", 0.7), ("b", 0.6)])]), 10, "token 1, .* more than 1"),
-        (None, 10, "cannot be read"),
-        ('data: {"choices": []}', 10, "cannot be read as one JSON reply"),
-        ({"choices": [{"logprobs": None}]}, 10, "logprobs=True"),
-        ({"error": "no such model"}, 10, "not a chat completion"),
-        ([0.5, 0.2], 10, "not a chat completion"),
-        (reply([position("a", [])]), 10, "top_logprobs=20"),
-    ],
-)
-def test_a_wrong_file_or_k_is_named(run, saved, k, cause):
-    with pytest.raises(eg.InputError, match=cause):
-        run(saved, k)
+@pytest.mark.parametrize(("m", "K"), [(1, 50_257), (3, 10), (20, 50_257), (100, 200_000)])
+@pytest.mark.parametrize("exponent", [0, 0.5, 1, 1.3, 4])
+def test_a_zipf_tail_recovers_a_zipf_law(page, m, K, exponent):
+    p = eg.empirical(np.arange(1.0, K + 1) ** -exponent)
+    found = page.estimates(p[None, :m], K)
+    assert found["Zipf tail"].item() == pytest.approx(entropy(p), abs=1e-3)
 
 
 def test_decisions_are_counted_as_by_hand(page):
