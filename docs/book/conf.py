@@ -4,7 +4,13 @@ from epigap import __version__
 
 project = "epigap"
 release = __version__
-extensions = ["myst_nb", "sphinx.ext.autodoc", "docs.book.extension", "docs.book.search"]
+extensions = [
+    "myst_nb",
+    "sphinx.ext.autodoc",
+    "sphinx.ext.napoleon",
+    "docs.book.extension",
+    "docs.book.search",
+]
 smartquotes = False  # it would turn --seed into a dash
 highlight_language = "text"
 
@@ -17,6 +23,8 @@ default_role = "literal"
 autodoc_member_order = "bysource"
 autodoc_preserve_defaults = True
 autodoc_typehints = "none"  # NumPy's ArrayLike alone fills a screen
+napoleon_google_docstring = False  # ours have SciPy's sections
+napoleon_use_rtype = False
 add_module_names = False
 toc_object_entries_show_parents = "hide"
 

@@ -111,5 +111,5 @@ def setup(app: Sphinx) -> None:
     app.connect("doctree-read", add_anchors)
     app.connect("doctree-resolved", redirect_links)
     app.connect("html-collect-pages", linked_files)
-    app.connect("autodoc-process-docstring", as_plain_text)
+    app.connect("autodoc-process-docstring", as_plain_text, priority=400)  # before napoleon
     app.connect("autodoc-skip-member", is_boilerplate)

@@ -144,6 +144,12 @@ def test_the_explorer_is_a_picture_with_how_to_run_it(book):
 def test_the_reference_has_the_docstrings(book):
     entry = read(book / "reference/epigap.html").find(id="epigap.entropy_gap").parent
     assert "EG = H* − H(p̂)" in entry.get_text()
+    entry = read(book / "reference/epigap.html").find(id="epigap.entropy_from_top").parent
+    assert [tag.get_text() for tag in entry.select(".field-list > dt")] == [
+        "Parameters:",
+        "Returns:",
+    ]
+    assert "*" not in entry.select_one(".field-list").get_text()
     for module, names in contents.public_names(ROOT).items():
         anchors = {tag["id"] for tag in read(book / f"reference/{module}.html").select("dt[id]")}
         assert {f"{module}.{name}" for name in names} <= anchors
