@@ -26,7 +26,6 @@ dependencies:
   - filelock>=3.13
   - pyyaml>=6.0.1
   - openpyxl>=3.1
-  - orjson>=3.10
   # lab
   - jupyterlab>=4.2
   - ipywidgets>=8.1

@@ -20,37 +20,15 @@ NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[+-]?\d+,\d+", re.AS
 # Digits in groups of three: 2,500 or 2'500 or 2 500. So 1.000 may be one or a thousand.
 GROUPED = re.compile("[1-9]\\d{0,2}(?:[.,' \u2019\u00a0\u2009\u202f]\\d{3})+")
 ERROR = re.compile(r"(#[A-Z/0_]+[!?]|#N/A|Err:\d+)( in \w+)?")
-MISSING = re.compile(rf"|NA('s)?|[Nn]/[Aa]|<NA>|[Nn]a[Nn]|NULL|\(blank\)|\?|-+|\.|{ERROR.pattern}")
+MISSING = re.compile(
+    rf"|NA('s)?|[Nn]/[Aa]|<NA>|[Nn]a[Nn]|NULL|\(blank\)|[?.·]|[-–—−]+|{ERROR.pattern}"
+)
 SPACING = re.compile(r"[\s\u200b-\u200f\ufeff]")  # some of it invisible
-MEANT_AS_NUMBER = re.compile(rf"{NUMBER.pattern}|{GROUPED.pattern}|[\d.,]+ ?%|\d+O\d*")
-
-# Headings of columns that hold something else than counts.
-ID = re.compile(r"(?i:#|id|idx|index|nr|no\.|key|unnamed: ?\d+|.*[ _.-]id|id[ _.-].*)|.*[a-z]I[Dd]")
-SAMPLE = re.compile(
-    r"(?i)(row|name|label|sample|node|leaf|group|site|plot|case|subject|patient|respondent|student"
-    r"|participant|year|month|week|day|date|time|run|batch|trial|fold|code|note|comment)s?"
-    r"([ _.-]?(no\.?|nr|num|number|name|code))?"
+# Also 12%, <5, 12* and 12 (40%), and 2O with a letter for its zero.
+MEANT_AS_NUMBER = re.compile(
+    rf"{NUMBER.pattern}|{GROUPED.pattern}|[<>~]?\d[\d.,]* ?([%*+?]+|\([\d.,% ]+\))?|\d+O\d*"
 )
-CLASS = re.compile(
-    r"(?i)class|classes|category|categories|species|taxon|taxa|taxonomy|genus"
-    r"|#?(z?otu|asv|feature|word|term|token|lemma|gene)s?([ _.]?id)?"
-    r"|(outcome|answer|response|choice|grade|rating|animal|bird|plant|tree)s?"
-)
-MEASURE = re.compile(  # perhaps qualified, and with a unit: water_depth, Temp (°C)
-    r"(?i)((water|soil|air|mean|min|max|sampl(e|ing)|valid)[ _.-]?)?"
-    r"(ph|depth|temp|temperature|salinity|elev|elevation|alt|altitude|lat|latitude|lon|lng"
-    r"|longitude|easting|northing|slope|aspect|area|distance|moisture|humidity|rainfall"
-    r"|precipitation|conductivity|oxygen|effort|duration|age|yr|doy|hour|rep|replicate|transect"
-    r"|quadrat|station|block|visit|treatment|dose|richness|chapter|page|rank|score|percent|pct"
-    r"|length|width|height|weight|var\d)"
-    r"( ?[(\[].*|[ _.]+(.|[ckm]m|m2|ha|deg.*|p[ps].)\.?)?|%|cumulative.*"
-)
-COUNT = re.compile(r"(?i)n|counts?|freq|frequency|size|number|observations|abundance")
-
-
-def is_heading(text: str) -> bool:
-    """Whether it is a usual heading for a column of labels."""
-    return any(pattern.fullmatch(text) for pattern in (ID, SAMPLE, CLASS))
+REMARK = re.compile(r"(sources?|notes?|name|dtype): .*|\(\d+ rows?\)|# .*", re.IGNORECASE)
 
 
 def plain(cell: object) -> str:
@@ -102,6 +80,12 @@ def is_word(text: str) -> bool:
 def each(function: Callable[[str], object], cells: Cells, dtype: type = bool) -> NDArray[Any]:
     """The function of every cell. It is called once for each different text."""
     return np.fromiter(map(cache(function), cells.flat), dtype, cells.size).reshape(cells.shape)
+
+
+def is_numbering(texts: Cells) -> bool:
+    """Whether they count the rows, from 0 or 1."""
+    first = count(texts[0])
+    return first in (0, 1) and all(text == str(i) for i, text in enumerate(texts, first))
 
 
 def are_in_order(values: Array, beside: Array) -> bool:

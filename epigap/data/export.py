@@ -1,11 +1,10 @@
 """Tables as CSV, JSON or aligned text. Whatever a label holds, it stays text."""
 
+import json
 import math
 from collections.abc import Iterable
-from functools import cache
 from typing import TextIO, TypeVar
 
-import orjson
 import pandas as pd
 
 Cell = TypeVar("Cell")
@@ -21,36 +20,25 @@ def spreadsheet_text(cell: Cell) -> Cell | str:
     return cell
 
 
-def to_csv(table: pd.DataFrame) -> str:
+def to_csv(table: pd.DataFrame, header: bool = True) -> str:
     """Any table, even one whose columns mix numbers, text and lists."""
     safe = table.rename(columns=spreadsheet_text)
     for name in safe.select_dtypes(exclude=["number", "bool"]):
         safe[name] = safe[name].astype(object).map(spreadsheet_text)
-    return safe.to_csv(index=False, lineterminator="\n")
+    return safe.to_csv(index=False, header=header, lineterminator="\n")
 
 
 def write_csv(tables: Iterable[pd.DataFrame], file: TextIO) -> None:
     """Tables of gaps as one, with every digit. An undefined value is left empty."""
-
-    def cells(column: pd.Series) -> list[str]:
-        if column.dtype.kind in "if":  # orjson writes numbers ten times as fast as Python does
-            return orjson.dumps(column.tolist()).decode()[1:-1].replace("null", "").split(",")
-        quoted = cache(lambda text: '"' + spreadsheet_text(text).replace('"', '""') + '"')
-        return list(map(quoted, column.tolist()))
-
-    for i, table in enumerate(tables):
-        if i == 0:
-            print(*table, sep=",", file=file)
-        rows = zip(*(cells(table[name]) for name in table), strict=True)
-        print("\n".join(map(",".join, rows)), file=file)
+    file.writelines(to_csv(table, header=i == 0) for i, table in enumerate(tables))
 
 
 def write_json(tables: Iterable[pd.DataFrame], file: TextIO) -> None:
     """One array, with a record on each line and every digit. An undefined value is null."""
+    encode = json.JSONEncoder(ensure_ascii=False).encode
     for i, table in enumerate(tables):
-        names, rows = list(table), zip(*(table[name].tolist() for name in table), strict=True)
-        records = [orjson.dumps(dict(zip(names, row, strict=True))).decode() for row in rows]
-        file.write(("[\n" if i == 0 else ",\n") + ",\n".join(records))
+        records = table.astype(object).where(table.notna(), None).to_dict("records")
+        file.write(("[\n" if i == 0 else ",\n") + ",\n".join(map(encode, records)))
     file.write("\n]\n")
 
 

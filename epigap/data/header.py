@@ -5,44 +5,75 @@ from dataclasses import replace
 
 import numpy as np
 
-from .cells import GROUPED, ID, are_in_order, each, is_heading, is_number, is_word, number
+from .cells import GROUPED, REMARK, are_in_order, each, is_number, is_numbering, is_word, number
 from .doubt import Doubt, Keywords
+from .headings import BIOM, ID, is_heading
 from .options import Options
 from .table import Table
 
-BIOM = re.compile(r"(?i)#(otu|asv|feature) ?id")
-NOTE = re.compile(r"[#*(].* .*|.*: .*|(\S+ ){4}.*")  # reads as a remark, and not as a label
 
-
-def find_table(table: Table, options: Options) -> Table:
-    """The cells without any title, note below, or empty column, and with the header set apart."""
-    is_bare = table.form in ("npy", "uniq")
-    named = None if options.header is False else _row_with_named_columns(table, options)
-    start = named if named is not None else 0 if is_bare else _first_row(table)
-    end = max(_end(table), start + 1)
-    table.notes += [f"skipped the title in row {line}" for line in table.lines[:start]]
-    table.notes += [f"skipped the note in row {line}" for line in table.lines[end:]]
-    table = table.rows(slice(start, end))
-    is_used = np.asarray((table.cells != "").any(0))
-    has_gaps = not is_used[is_used.argmax() : table.widths.max()].all()
-    if not is_used.all():
-        widths = np.r_[0, is_used.cumsum()][table.widths]
-        table = replace(table, cells=table.cells[:, is_used], widths=widths)
+def find_table(whole: Table, options: Options) -> Table:
+    """The cells without any title, note or empty column, and with the header set apart."""
+    is_bare = whole.form in ("npy", "uniq")
+    named = None if options.header is False else _row_with_named_columns(whole, options)
+    start = named if named is not None else 0 if is_bare else _first_full_row(whole)
+    if start and named is None and options.is_raw and options.header is not False:
+        ways: dict[str, Keywords] = {
+            "If it is a title": {"skip_rows": int(whole.lines[start]) - 1},
+            "If it holds observations": {"header": False},
+        }
+        raise Doubt(f"what stands above row {whole.lines[start]} may be a title", ways)
 
     has_header = options.header
     if has_header is None:
-        has_header = named is not None or (not is_bare and _has_header(table, options))
+        body = _without_empty_columns(whole.rows(slice(start, None)), options)
+        has_header = named is not None or (not is_bare and _has_header(body, options))
+    if not has_header:  # so nothing but a row's own cells can show that it is a title
+        start = next((i for i in range(start) if _could_be_a_row(whole, i, options)), start)
+    end = len(whole.cells)
+    while end > start + 1 and not is_bare and not _could_be_a_row(whole, end - 1, options):
+        end -= 1
+    whole.notes += [f"skipped the title in row {line}" for line in whole.lines[:start]]
+    whole.notes += [f"skipped the note in row {line}" for line in whole.lines[end:]]
+    table = _without_empty_columns(whole.rows(slice(start, end)), options)
+
     if not has_header:
-        if has_gaps and options.fill_blanks:
-            raise Doubt("a wholly empty column may be spacing or a class: give the file a header")
         _refuse_split_numbers(table)
         table.notes.append("no header")
         return table
     if len(table.cells) == 1:
         raise Doubt(f"there is nothing below the header in row {table.lines[0]}")
     table.notes.append(f"header in row {table.lines[0]}")
-    body = replace(table.rows(slice(1, None)), header=list(table.cells[0]))
+    first, *others = table.cells[0]
+    body = replace(table.rows(slice(1, None)), header=[first.removeprefix("# "), *others])
     return _fitted_to_header(body, table.widths[0])
+
+
+def _could_be_a_row(table: Table, i: int, options: Options) -> bool:
+    """A line of text cannot, if it says that it is a remark, or if no row has a name."""
+    filled = np.flatnonzero(table.cells[i] != "")
+    texts = table.cells[i, filled]
+    if not len(texts) or any(map(is_number, texts)):
+        return True
+    says_so = REMARK.fullmatch(" ".join(texts))
+    if options.is_raw:  # any text in the column of classes may be an observation
+        names = {"1", *map(str.casefold, table.preview[:, filled[0]])}
+        return not says_so or len(texts) > 1 or options.roles[0].casefold() in names
+    others = table.preview[(table.preview != "").sum(1) > 1, filled[0]]
+    is_among_numbers = len(texts) == 1 and len(others) > 1 and all(map(is_number, others[1:]))
+    has_names = options.roles or options.label_columns or table.width == 2
+    return not says_so and (not is_among_numbers or bool(has_names))
+
+
+def _without_empty_columns(table: Table, options: Options) -> Table:
+    is_used = np.asarray((table.cells != "").any(0))
+    if is_used.all():
+        return table
+    has_gaps = not is_used[is_used.argmax() : table.widths.max()].all()
+    if has_gaps and options.fill_blanks and not each(is_word, table.cells[0, is_used][1:]).any():
+        raise Doubt("a wholly empty column may be spacing or a class: give the file a header")
+    widths = np.r_[0, is_used.cumsum()][table.widths]
+    return replace(table, cells=table.cells[:, is_used], widths=widths)
 
 
 def _row_with_named_columns(table: Table, options: Options) -> int | None:
@@ -55,8 +86,8 @@ def _row_with_named_columns(table: Table, options: Options) -> int | None:
     return None
 
 
-def _first_row(table: Table) -> int:
-    """Titles are the rows above the table that are too short to be part of it."""
+def _first_full_row(table: Table) -> int:
+    """Where the table would start, if the shorter rows above it are titles."""
     top = table.preview[:200]
     reach = table.width - (top != "")[:, ::-1].argmax(1)  # up to the last filled cell
     width = np.sort(reach)[len(top) * 3 // 4]
@@ -73,39 +104,25 @@ def _first_row(table: Table) -> int:
     return start
 
 
-def _end(table: Table) -> int:
-    """A note under the table has no number, and is set apart by its words or an empty row."""
-    end, top = len(table.cells), table.preview[: len(table.cells) // 2 + 1]
-    if (top != "").sum(1).max() == 1:
-        return end  # in one column, it could be an observation
-    while end > 1:
-        cells = [cell for cell in table.cells[end - 1] if cell]
-        text = " ".join(cells)
-        is_like_no_row = len(cells) == 1 or each(is_number, top).any()
-        is_apart = " " in cells[0] and table.lines[end - 1] > table.lines[end - 2] + 1
-        if not (is_like_no_row and all(map(is_word, cells)) and (is_apart or NOTE.fullmatch(text))):
-            break
-        end -= 1
-    return end
-
-
 def _has_header(table: Table, options: Options) -> bool:
     first, below = table.preview[0], table.preview[1:]
     has_number = each(is_number, first)
-    is_numeric = each(is_number, below).any(0) & ~each(is_word, below).any(0)
+    is_numeric = each(is_number, below).sum(0) > each(is_word, below).sum(0)
     headings = np.count_nonzero(each(is_word, first) & is_numeric)
     has_heading = any(map(is_heading, first[:9]))
     if not has_number.any():
-        if headings or has_heading or not options.is_raw:
+        if headings or not (options.is_raw or is_numeric.any()):
             return True
-        raise _header_or("an observation", table)
+        raise _header_or("an observation" if options.is_raw else "counts", table)
     if not len(below):
         return False
 
     # pandas leaves the corner above its index empty, and calls a nameless column 0.
     ends_in_0 = first[-1] == "0" and has_number.sum() == 1 and table.width > 1
-    is_from_pandas = (not first[0] and _is_index(table)) or (ends_in_0 and has_heading)
-    if is_from_pandas or BIOM.fullmatch(first[0]) or headings > has_number.sum():
+    has_index = is_numbering(below[:, 0]) or not each(is_number, below[:, 0]).any()
+    is_from_pandas = (not first[0] and has_index) or (ends_in_0 and has_heading)
+    is_from_a_tool = (is_from_pandas and not options.is_raw) or BIOM.fullmatch(first[0])
+    if is_from_a_tool or headings > has_number.sum():
         return True
     x = each(number, table.preview[:, has_number], float)
     are_years = (abs(x[0] - 2000) < 100).all() and not (x[1:] > 999).any()
@@ -122,12 +139,6 @@ def _header_or(other: str, table: Table) -> Doubt:
         "If it is a title": {"skip_rows": int(table.lines[0])},
     }
     return Doubt(f"row {table.lines[0]} could be a header or {other}", ways)
-
-
-def _is_index(table: Table) -> bool:
-    """Whether the first column, below the first row, has words or numbers the rows."""
-    values = each(number, table.preview[1:, 0], float)
-    return bool(np.isnan(values).all() or (values[0] in (0, 1) and (np.diff(values) == 1).all()))
 
 
 def _fitted_to_header(body: Table, header_width: int) -> Table:

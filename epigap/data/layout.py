@@ -5,13 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .cells import COUNT, ID, each, is_heading, is_number, is_word
+from .cells import each, is_number, is_word
 from .doubt import Doubt, listing
-from .header import BIOM
+from .headings import BIOM, COUNT, ID, MOTHUR, is_heading
 from .options import Options
 from .table import Table
-
-EDGE = 30  # columns at either side. Further in, a heading such as `id` is just a word
 
 
 @dataclass
@@ -21,8 +19,9 @@ class Layout:
     numbers: list[int]  # the other columns
     labels: list[int]  # those that name each row, or its class
     counts: list[int]  # those that hold counts; none for raw observations
-    group: int | None = None
-    classes_in: str = "rows"
+    said: list[int]  # those that the user called labels
+    group: int | None
+    classes_in: str
 
 
 def find_layout(table: Table, options: Options) -> Layout:
@@ -35,12 +34,13 @@ def find_layout(table: Table, options: Options) -> Layout:
     chosen = [] if options.roles else _class_columns(table, options)
     said_counts = chosen if count_column is None else [count_column]
     said_labels = [table.column(name) for name in options.label_columns]
-    words, numbers = _words_and_numbers(table, said_labels, said_counts)
+    words, numbers = _words_and_numbers(table, said_labels, said_counts, options)
 
     of_rows = set(words) if class_column is None else {class_column}
     naming = sorted(of_rows if group is None else of_rows | {group})
-    if options.fill_blanks:  # a class that comes last is not repeated: it is just missing
-        _fill_down(table, naming[:-1] if naming[-1:] == [class_column] else naming)
+    if options.fill_blanks:
+        counted = said_counts or numbers or [table.width]
+        _fill_down(table, [j for j in naming if j < counted[0] or j in given], group)
     left_out, table = _excluded(table, options, naming, given)
     words, numbers = ([j for j in columns if j not in left_out] for columns in (words, numbers))
 
@@ -59,28 +59,31 @@ def find_layout(table: Table, options: Options) -> Layout:
     is_list = len(counts) <= 1 and not chosen
     in_rows = is_list or options.roles or BIOM.fullmatch(table.heading(0))
     classes_in = options.classes_in or ("rows" if in_rows else "columns")
-    return Layout(table, words, numbers, labels, counts, group, classes_in)
-
-
-def near_the_edges(columns: list[int]) -> list[int]:
-    return columns[:EDGE] + columns[max(EDGE, len(columns) - EDGE) :]
+    return Layout(table, words, numbers, labels, counts, said_labels, group, classes_in)
 
 
 def _words_and_numbers(
-    table: Table, said_labels: list[int], said_counts: list[int]
+    table: Table, said_labels: list[int], said_counts: list[int], options: Options
 ) -> tuple[list[int], list[int]]:
+    """A column with a number anywhere in it may hold counts, unless it names the rows."""
     if table.form == "uniq":
         return list(range(1, table.width)), [0]
-    if (table.header or [])[:3] == ["label", "Group", "numOtus"]:  # mothur's shared file
+    if (table.header or [])[:3] == MOTHUR:
         return [1], list(range(3, table.width))
-    words, numbers = (each(is_kind, table.preview).sum(0) for is_kind in (is_word, is_number))
-    is_label = words > numbers
-    for j in near_the_edges(list(range(table.width))):
-        name = table.heading(j)
-        is_index = j == 0 and table.header is not None and not name and table.width > 1
-        is_label[j] |= is_index or bool(ID.fullmatch(name))
-        is_label[j] |= is_heading(name) and (words[j] > 0 or numbers[j] == 0)
+    has_words = np.asarray(each(is_word, table.preview).any(0))
+    is_label = np.zeros(table.width, bool)
     is_label[said_labels] = True
+    for j in range(table.width - 1 if table.header else 0):  # the headed names that lead a row
+        name = table.heading(j)
+        is_label[j] |= not name or bool(ID.fullmatch(name)) or (is_heading(name) and has_words[j])
+        if name or j:
+            break
+    for j in np.flatnonzero(has_words & ~is_label):
+        is_label[j] = not any(map(is_number, set(table.cells[:, j])))
+    if not is_label.any() and (options.classes_in == "rows" or table.width == 2):
+        is_label[has_words.argmax()] = has_words.any()  # a class may be called 1984
+    for j in np.flatnonzero(~is_label)[-1:]:  # a column for notes may have none
+        is_label[j] = is_heading(table.heading(j)) and not any(table.cells[:, j])
     is_label[said_counts] = False
     return np.flatnonzero(is_label).tolist(), np.flatnonzero(~is_label).tolist()
 
@@ -102,13 +105,14 @@ def _class_columns(table: Table, options: Options) -> list[int]:
     return columns
 
 
-def _fill_down(table: Table, columns: list[int]) -> None:
-    """A blank label repeats the one above."""
+def _fill_down(table: Table, columns: list[int], group: int | None) -> None:
+    """A blank label repeats the one above. But a row's last label is its own, unless a group."""
     if table.form == " ":
         raise Doubt("spaces do not show which cell is blank: save the file as CSV")
-    for j in columns:
+    has_label = (table.cells[:, columns] != "").any(1)
+    for j in columns if columns[-1:] == [group] else columns[:-1]:
         last_filled = np.where(table.cells[:, j] != "", np.arange(len(table.cells)), 0)
-        table.cells[:, j] = table.cells[np.maximum.accumulate(last_filled), j]
+        table.cells[has_label, j] = table.cells[np.maximum.accumulate(last_filled), j][has_label]
 
 
 def _excluded(

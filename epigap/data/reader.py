@@ -10,13 +10,13 @@ import pandas as pd
 
 from .._input.counts import K_ATTRIBUTE
 from .checks import check_layout
-from .counts import counts_of
 from .doubt import Doubt
 from .formats import contents, rows_of
 from .header import find_table
 from .layout import Layout, find_layout
 from .options import Options
 from .table import Table
+from .tally import counts_of
 
 MOST_NAMED = 12  # classes, in the note
 

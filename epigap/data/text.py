@@ -27,10 +27,6 @@ def text_rows(data: bytes, options: Options) -> tuple[str, Iterable[list[str]]]:
     lines: Iterator[str] = _lines(data, options.encoding)
     skipped = ["\n" for _ in islice(lines, options.skip_rows)]
     first = list(islice(lines, FIRST_LINES))
-    for i, line in enumerate(first):
-        if not line.startswith("#"):
-            break
-        first[i] = NUMPY_MARK.sub("", line)
     lines = chain(skipped, first, lines)
 
     sample = [QUOTED.sub('""', line) for line in first if not EMPTY_OR_RULED.fullmatch(line)]
@@ -110,7 +106,7 @@ def _is_spaced(lines: list[str], rival: str, is_raw: bool) -> bool:
 
 def _spaced_cells(line: str, width: int) -> list[str]:
     """Each word of a header is a cell, though R leaves it one short."""
-    words = line.split()
+    words = NUMPY_MARK.sub("", line).split()
     if len(words) == width or (len(words) == width - 1 and not re.search(DIGITS, line)):
         return words
     return SPACED_CELL.findall(line)

@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from .._types import Array, Indices
-from ..data.cells import GROUPED, ID, MISSING, NUMBER, each, number
-from ..data.counts import check_labels
+from ..data.cells import GROUPED, MISSING, NUMBER, each, number
 from ..data.doubt import Doubt, limit, listing
 from ..data.formats import MAX_CELLS, contents, rows_of
 from ..data.header import find_table
+from ..data.headings import ID
 from ..data.options import Options
 from ..data.table import Table
+from ..data.tally import check_labels
 
 NEEDED = "a CSV or xlsx table is needed, with a first row that names the columns"
 

@@ -14,7 +14,7 @@ from .._input.parameters import as_count
 from .._types import Array, Indices
 from ..counts import empirical
 from ..data import read_counts
-from ..data.counts import MAX_CLASSES
+from ..data.tally import MAX_LISTED
 from ..errors import InputError, require
 from .datasets import keel_table
 
@@ -61,8 +61,8 @@ def read_population(file: str, **options: Any) -> NDArray[np.int64]:
     """
     options = {name: value for name, value in options.items() if value != ""}
     k = options.get("k")
-    if k is not None and as_count(k, "k") > MAX_CLASSES:
-        raise InputError(f"a population may have at most {MAX_CLASSES:,} classes; got k = {k:,}")
+    if k is not None and as_count(k, "k") > MAX_LISTED:
+        raise InputError(f"a population may have at most {MAX_LISTED:,} classes; got k = {k:,}")
     pooled = read_counts(file, **options).to_numpy().sum(axis=0)
     if k is None:
         return pooled

@@ -18,7 +18,7 @@ COLUMNS, ROWS_ARE_CLASSES = {"classes_in": "columns"}, {"classes_in": "rows"}
 DROP, HEADER = {"totals": "drop"}, {"header": True}
 TURNED = "north,south\nelm,12,3\noak,7,8\nash,0,2\nyew,1,0\n"
 COUNTED = {"class_column": "tree", "count_column": "n"}
-BY_POND = COUNTED | {"group_column": "pond"}
+BY_SITE = COUNTED | {"group_column": "site"}
 
 
 def numbered(header, row):
@@ -28,7 +28,7 @@ def numbered(header, row):
 
 
 def with_column(name, north, south):
-    return f"pond,{name},elm,oak,ash,yew\nN,{north},12,7,0,1\nS,{south},3,8,2,0\n"
+    return f"site,{name},elm,oak,ash,yew\nN,{north},12,7,0,1\nS,{south},3,8,2,0\n"
 
 
 @pytest.mark.parametrize(
@@ -36,15 +36,19 @@ def with_column(name, north, south):
     [
         # What the rows are.
         ("," + TURNED, [ROWS_ARE_CLASSES], BOTH),
-        ("Species," + TURNED, [ROWS_ARE_CLASSES], BOTH),
+        *((f"{name},{TURNED}", [ROWS_ARE_CLASSES], BOTH) for name in ["Phylum", "gene_id", "name"]),
+        (TABLE.replace("site", "pond"), [COLUMNS], BOTH),
+        (",a,b\n5,12,3\n1,7,8\n2,0,2\n9,1,0\n", [ROWS_ARE_CLASSES], BOTH),
+        ("Phylum,Gut\n" + LIST, [{"count_column": "Gut"}], ONE),
+        ("12\n7\n0\n1\n", [{"count_column": "1"}], ONE),
         (TURNED.replace(",", "\t"), [ROWS_ARE_CLASSES], BOTH),
         (ROWS, [COLUMNS], BOTH),
         ('"elm" "oak" "ash" "yew"\n"8" 12 7 0 1\n"3" 3 8 2 0\n', [COLUMNS], BOTH),
-        ("pond,tree,n\n" + LONG, [BY_POND], BOTH),
+        ("site,tree,n\n" + LONG, [BY_SITE], BOTH),
         ("oak\nash\noak\noak\n", [{"class_column": "1", "header": False}], [[3, 1]]),
         (numbered("ward,order\n", "{1},{2}\n"), [{"class_column": "order"}], DRINKS),
         (numbered("Who,Q1\n", "p{0},{3}\n"), [{"class_column": "Q1"}], [[12, 8]]),
-        ("Respondent,Q1\na,4\nb,2\nc,4\n", [{"class_column": "Q1"}], [[2, 1]]),
+        ("Ressiteent,Q1\na,4\nb,2\nc,4\n", [{"class_column": "Q1"}], [[2, 1]]),
         ("grade\n" + "1\n2\n1\n" * 3, [{"class_column": "grade"}], [[6, 3]]),
         # Columns that are no counts.
         *(
@@ -52,41 +56,44 @@ def with_column(name, north, south):
             for column in [
                 ("year", 2024, 2021),
                 ("when", 2019, 2011),
+                ("visited", 20240105, 20231106),
                 ("Depth (m)", 4, 9),
                 ("shade", 1.125, 0.5),
                 ("latitude", 51.507, 48.857),
             ]
         ),
         ("1,12,7,0,1\n2,3,8,2,0\n", [{"label_columns": ["1"]}], BOTH),
-        ("tag,a,b,c,d\n4417,12,7,0,1\n1203,3,8,2,0\n", [{"label_columns": ["tag"]}], BOTH),
-        ("mark,cars\n10,12\n5,7\n2,0\n1,1\n", [{"label_columns": ["mark"]}], ONE),
-        (with_column("shade,soil", "40,clay", "15,sand"), [{"label_columns": ["shade"]}], BOTH),
+        ("tag,a,b,c,d\n4417,12,7,0,1\n1203,3,8,2,0\n", [{"label_columns": ["tag"]}, COLUMNS], BOTH),
+        ("mark,cars\n10,12\n5,7\n2,0\n1,1\n", [{"count_column": "cars"}], ONE),
+        (with_column("shade,soil", "40,clay", "15,sand"), [{"classes": ["elm:yew"]}], BOTH),
         ("at,a,b,c,d,e,f,g\nN,12,7,0,1,x,5,9\nS,3,8,2,0,y,4,1\n", [{"classes": ["a:d"]}], BOTH),
-        ("to,n,Percent\nyes,9,81.8\nno,2,18.2\n", [{"label_columns": ["Percent"]}], [[9, 2]]),
+        ("to,n,Percent\nyes,9,81.8\nno,2,18.2\n", [{"count_column": "n"}], [[9, 2]]),
         ("to,Freq,Percent\nyes,9,90\nno,1,10\n", [{"count_column": "Freq"}], [[9, 1]]),
-        ("to,cars,so far\na,4,4\nb,7,11\nc,2,13\n", [{"label_columns": ["so far"]}], [[4, 7, 2]]),
+        ("to,cars,so far\na,4,4\nb,7,11\nc,2,13\n", [{"count_column": "cars"}], [[4, 7, 2]]),
         (
-            "Geneid,From,Strand,Length,a,b\ng1,40,+,9,12,3\ng2,7,-,35,7,8\ng3,1,+,7,0,2\ng4,9,+,6,1,0",
-            [ROWS_ARE_CLASSES | {"exclude": ["From", "Length"]}],
+            "Geneid,Start,Strand,Length,a,b\ng1,40,+,9,12,3\ng2,7,-,35,7,8\ng3,1,+,7,0,2\ng4,9,+,6,1,0",
+            [ROWS_ARE_CLASSES | {"exclude": ["Start", "Strand", "Length"]}],
             BOTH,
         ),
-        ("8 14\n4 11\n6 7\nName: count, dtype: int64\n", [{"label_columns": ["1"]}], [[14, 11, 7]]),
+        ("8 14\n4 11\n6 7\nName: count, dtype: int64\n", [{"count_column": "2"}], [[14, 11, 7]]),
         (
             "Party,Stimmen,Anteil\nA,25,76\nB,5,15\nC,3,9\n",
-            [{"label_columns": ["Anteil"]}],
+            [{"count_column": "Stimmen"}],
             [[25, 5, 3]],
         ),
         # The header.
         ("Garden trees, 2024\n" + LIST, [{"skip_rows": 1}], ONE),
-        (HEAD + "site\n" + ROWS, [{"exclude": ["site"]}], BOTH),
+        ("Garden trees\n" + LIST, [{"exclude": ["Garden trees"]}], ONE),
+        (LIST + "\nDo not know,\n", [{"exclude": ["Do not know"]}], ONE),
+        ("bird,0\n" + LIST, [HEADER], ONE),
         ("0,1,2,3\n" + BARE, [HEADER], BOTH),
-        ("pond,1,2,5,7\n" + ROWS, [HEADER], BOTH),
-        ("pond,10,5,2,1\n" + ROWS, [HEADER], BOTH),
+        ("site,1,2,5,7\n" + ROWS, [HEADER], BOTH),
+        ("site,10,5,2,1\n" + ROWS, [HEADER], BOTH),
         ("# 10,5,7,2\n" + BARE, [HEADER], BOTH),
         ("vehicle,0\n" + LIST, [HEADER], ONE),
-        ("Trees,by,pond,in,May\n" + TABLE, [{"skip_rows": 1}], BOTH),
+        ("Trees,by,site,in,May\n" + TABLE, [{"skip_rows": 1}], BOTH),
         (HEAD + "unit,n,n,n,n\n" + ROWS, [{"exclude": ["unit"]}], BOTH),
-        (("étang" + TABLE).encode("cp1252"), [{"encoding": "cp1252"}], BOTH),
+        (TABLE.replace("north", "étang").encode("cp1252"), [{"encoding": "cp1252"}], BOTH),
         (TABLE.encode("utf-16"), [{"encoding": "utf-16"}], BOTH),
         # Counts that repeat others.
         ("12,7,0,1,20\n3,8,2,0,13\n", [DROP], BOTH),
@@ -116,8 +123,8 @@ def with_column(name, north, south):
         ),
         (TABLE.replace(",0", ","), [{"fill_blanks": True}], BOTH),
         (
-            "pond,tree,n\nN,elm,12\n,oak,7\n,ash,\n,yew,1\nS,elm,3\n,oak,8\n,ash,2\n",
-            [BY_POND, {"fill_blanks": True}],
+            "site,tree,n\nN,elm,12\n,oak,7\n,ash,\n,yew,1\nS,elm,3\n,oak,8\n,ash,2\n",
+            [BY_SITE, {"fill_blanks": True}],
             BOTH,
         ),
     ],
@@ -149,11 +156,16 @@ SURVEY = numbered("Done,Who,Q2\nDone,Who are you?,What now?\n{x},{y},{z}\n", "10
         ("t\nNA\noak\nash\n", {"class_column": "t"}, {"exclude": ["NA"]}),
         ("t\nash\nt\noak\n", {"class_column": "t"}, {"exclude": ["t"]}),
         ("g,t\nN,oak\n,\nS,\n", {"class_column": "t", "fill_blanks": True}, {"exclude": [""]}),
+        (
+            "site,tree,n\nN,elm,12\n,oak,7\nS,elm,3\n,oak,8\n,,30\n",
+            {"group_column": "site", "count_column": "n", "fill_blanks": True},
+            {"exclude": [""]},
+        ),
         ("oak\nash\nash\n", {"class_column": "1"}, {"header": False}),
         ("tree,seen\n" + LIST, {"class_column": "tree"}, {"count_column": "seen"}),
-        ("pond,tree,n\n" + LONG, {"class_column": "tree"}, {"count_column": "n"}),
-        ("pond,tree,n\n" + LONG + "Total,elm,15\n", COUNTED, {"group_column": "pond"}),
-        ("pond,tree,n\n" + LONG + "Total,,33\n", COUNTED, {"exclude": [""]}),
+        ("site,tree,n\n" + LONG, {"class_column": "tree"}, {"count_column": "n"}),
+        ("site,tree,n\n" + LONG + "Total,elm,15\n", COUNTED, {"group_column": "site"}),
+        ("site,tree,n\n" + LONG + "Total,,33\n", COUNTED, {"exclude": [""]}),
         (TABLE, {"exclude": ["oak", "ash", "yew"], "k": 5}, COLUMNS),
         ("a,b,c,Total\n5,2,1,8\n1,3,2,6\n", {"exclude": ["c"]}, DROP),
         (LIST + "__x,3\n", {"exclude": ["ash"]}, {"exclude": ["ash", "__x"]}),
@@ -173,6 +185,8 @@ def test_options_can_raise_doubts_too(read, text, options, answer):
         ("g,t\nN,oak\nN,tit, blue\n", {"class_column": "t"}, "row 3 has more cells"),
         (HEAD + "N,0.5,0.5,0,0\nS,0.25,0.75,0,0\n", {}, "not proportions"),
         (HEAD + "N,50,33.3,16.7,0\n", {}, "not proportions"),
+        ("tree,percent\nelm,80\noak,15\nash,5\n", {"count_column": "2"}, "holds shares"),
+        ("site,a,b,c\nN,9,5,–\nS,9,1,–\nW,4,4,700\n", {}, "'c': '–' is not a count"),
         (TABLE.replace("12", "-12"), {}, "negative"),
         (TABLE.replace("12", "1S"), {}, r"row 2 \('north'\), column 'elm': '1S' is not a count"),
         (TABLE.replace("12", "1e16"), {}, "too large"),
@@ -189,7 +203,7 @@ def test_options_can_raise_doubts_too(read, text, options, answer):
         (TABLE.replace("yew", "elm"), {}, "'elm' appears twice"),
         ("ch\u00eane,orme\n3,1\n", {"unobserved": ["che\u0302ne"]}, "appears twice"),
         (HEAD + '"' + ROWS + '"west",1,1,1,1\n', {}, "quotation mark"),
-        ('pond,a,b\nN,1,5\n",2,7\n",9,4\n', {}, "line 3 has a stray quotation mark"),
+        ('site,a,b\nN,1,5\n",2,7\n",9,4\n', {}, "line 3 has a stray quotation mark"),
         (HEAD, {}, "nothing below"),
         ("\n,,\n", {}, "empty"),
         (TABLE, {"k": 3}, "k is 3, but it lists 4"),
@@ -199,11 +213,11 @@ def test_options_can_raise_doubts_too(read, text, options, answer):
         *(
             (text, {}, "thousands separator")
             for text in [
-                'pond,elm,oak,ash\nN,"3,100",7,0\nS,"1,250",8,2\nE,"4,800",1,1\n',
-                "pond;elm;oak;ash\nN;3.100;7;0\nS;1.250;8;2\nE;800;1;1\n",
-                "pond;elm;oak\nN;1 200 000;7\nS;3 400;8\n",
+                'site,elm,oak,ash\nN,"3,100",7,0\nS,"1,250",8,2\nE,"4,800",1,1\n',
+                "site;elm;oak;ash\nN;3.100;7;0\nS;1.250;8;2\nE;800;1;1\n",
+                "site;elm;oak\nN;1 200 000;7\nS;3 400;8\n",
                 "tree,count\nelm,3,100\noak,1,250\n",
-                "pond,elm,oak\nN,3,100,7\nS,5,8\n",
+                "site,elm,oak\nN,3,100,7\nS,5,8\n",
                 "wren 34\njay 1 800 000\nrook 7\n",
                 *(f"bird count\nwren 3{mark}400\njay 18\nrook 7\n" for mark in ",.' \u00a0"),
                 *(f"wren 3{mark}400\nblue tit 1{mark}800\n" for mark in ",.' \u00a0"),

@@ -44,7 +44,7 @@ def workbook(rows, **formats):
         saved(np.array(BOTH, float)),
         workbook([TREES, *BOTH], XFD90000="0.0"),
         workbook([[None, "Trees"], [], [None, *TREES], [None, "12", 7.0, 0, 1], [None, *BOTH[1]]]),
-        workbook([["pond", *TREES, "notes"], ["N", *BOTH[0], "#N/A"], ["S", *BOTH[1], "wet"]]),
+        workbook([["site", *TREES, "notes"], ["N", *BOTH[0], "#N/A"], ["S", *BOTH[1], "wet"]]),
     ],
     ids=lambda _: "",
 )
@@ -82,12 +82,12 @@ def test_a_fault_is_named_even_if_blanks_are_filled(read, data, cause):
 
 
 def test_a_workbook_saved_by_libreoffice():
-    assert read_counts(BIRDS, sheet="Birds").T.to_dict() == {
+    assert read_counts(BIRDS, sheet="Birds", classes_in="columns").T.to_dict() == {
         "front": {"wren": 1250, "jay": 7, "rook": 0},
         "back": {"wren": 40, "jay": 14, "rook": 3},
     }
     with pytest.raises(InputError, match="#DIV/0! in C2"):
-        read_counts(BIRDS, sheet="Broken")
+        read_counts(BIRDS, sheet="Broken", classes_in="columns")
     with pytest.raises(InputError, match=r"(?s)several sheets.*sheet='Birds'"):
         read_counts(BIRDS)
 

@@ -23,21 +23,21 @@ from tests.data.tables import BARE, BOTH, HEAD, LIST, LONG, ROWS, TABLE, TREES
         TABLE.replace("yew", "1984"),
         TABLE.replace("north", '"Mill, upper\nreach"'),
         TABLE.replace("south", "dry,0,0,0,0\nsouth"),
-        "Trees, by pond\n\n" + TABLE,
+        "Trees, by site\n\n" + TABLE,
         "Survey,2024,,,\n,,,,\n" + TABLE,
         "sep=;\n" + TABLE.replace(",", ";"),
         "Trees\n" + BARE,
         TABLE + "\nCounted in May,,,,\n(2 rows)\n",
-        "| at | a | b | c | d |\n|---|---|---|---|---|\n| N | 12 | 7 | 0 | 1 |\n|S|3|8|2|0|",
-        '# Trees in the "big" ponds of the wood\n# elm oak ash yew\n' + BARE.replace(",", " "),
+        "| site | a | b | c | d |\n|---|---|---|---|---|\n| N | 12 | 7 | 0 | 1 |\n|S|3|8|2|0|",
+        '# Trees in the "big" sites of the wood\n# elm oak ash yew\n' + BARE.replace(",", " "),
         "site | a b c d | Total\n-----+---\nN | 12 7 0 1 | 20\nS | 3 8 2 0 | 13\n",
         "┌───┬───┐\n" + TABLE.replace(",", " │ ") + "└───┴───┘\n",
         '"","elm","oak","ash","yew"\n"1",12,7,0,1\n"2",3,8,2,0\n',
         ",0,1,2,3\n0,12,7,0,1\n1,3,8,2,0\n",
         "site\telm\toak\tash\tyew\n1\tN\t12\t7\t0\t1\n2\tS\t3\t8\t2\t0\n",
-        "PondID,elm,oak,ash,yew\n17,12,7,0,1\n4,3,8,2,0\n",
-        "pond,elm,oak,ash,yew,notes\nnorth,12,7,0,1,wet\nsouth,3,8,2,0,\n",
-        "pond,elm,oak,ash,yew,TOTAL\nN,12,7,0,1,20\nS,3,8,2,0,13\nAll,15,15,2,1,33\n",
+        "SiteID,elm,oak,ash,yew\n17,12,7,0,1\n4,3,8,2,0\n",
+        "site,elm,oak,ash,yew,notes\nnorth,12,7,0,1,wet\nsouth,3,8,2,0,\n",
+        "site,elm,oak,ash,yew,TOTAL\nN,12,7,0,1,20\nS,3,8,2,0,13\nAll,15,15,2,1,33\n",
         "label\tGroup\tnumOtus\ta\tb\tc\td\n0.03\t5\t4\t12\t7\t0\t1\n0.03\t6\t4\t3\t8\t2\t0",
         "# biom\n#OTU ID\t5\t6\n9\t12.0\t3.0\n4\t7.0\t8.0\n7\t0.0\t2.0\n2\t1.0\t0.0\n",
     ],
@@ -53,7 +53,7 @@ def test_a_table_as_people_save_it(read, text):
         ("species,0\n" + LIST, TREES),
         ("Trees\n\n,seen\n" + LIST + "Total,20\n", TREES),
         ("tree,seen,state\n" + LIST.replace("\n", ",ok\n"), TREES),
-        ('"x"\n"elm" 12\n"oak" 7\n"ash" 0\n"yew" 1\n', TREES),
+        ("# Made by a script\n" + LIST + "Source: our survey,\n", TREES),
         ('"","Var1","Freq"\n"1","elm",12\n"2","oak",7\n"3","ash",0\n"4","yew",1\n', TREES),
         ("+--+--+---+\n|tree|n|\n+===+\n|elm|12|\n|oak|7|\n|ash|0|\n|yew|1|\n+----+\n", TREES),
         ("grade,Freq\n1,12\n2,7\n3,0\n4,1\n", ["1", "2", "3", "4"]),
@@ -71,15 +71,15 @@ def test_a_list_is_one_sample(read, text, classes):
 
 
 RAW = {"class_column": "t"}
-GROUPS = {"class_column": "tree", "group_column": "pond", "count_column": "n"}
+GROUPS = {"class_column": "tree", "group_column": "site", "count_column": "n"}
 
 
 @pytest.mark.parametrize(
     ("text", "options", "expected"),
     [
-        ("pond,tree,n\n" + LONG, GROUPS, BOTH),
-        ("pond,tree,n\n" + LONG, {"group_column": "POND", "count_column": "3"}, BOTH),
-        ("pond,tree,n\n" + LONG + "N,Total,20\nS,Total,13\n", GROUPS, BOTH),
+        ("site,tree,n\n" + LONG, GROUPS, BOTH),
+        ("site,tree,n\n" + LONG, {"group_column": "SITE", "count_column": "3"}, BOTH),
+        ("site,tree,n\n" + LONG + "N,Total,20\nS,Total,13\n", GROUPS, BOTH),
         ("Survey\nt\nroute 66\nroute 9\nroute 66\n", RAW, [[2, 1]]),
         ("t\nelm\nElm\noak\n", RAW | {"classes": ["oak", "elm", "ash"]}, [[1, 2, 0]]),
         ("t\nelm\nElm\noak\n", RAW | {"exact_labels": True}, [[1, 1, 1]]),
@@ -102,9 +102,10 @@ def test_the_options(read, text, options, expected):
 def test_names_are_kept(read):
     counts = read("tree,north,south\nelm,25,9\noak,5,1\n", classes_in="rows")
     assert counts.T.to_dict() == {"north": {"elm": 25, "oak": 5}, "south": {"elm": 9, "oak": 1}}
-    text = "pond,shore,elm,oak,Notes\nnorth,east,25,5,wet\n,west,9,1,\n"
+    text = "site,shore,elm,oak,Notes\nnorth,east,25,5,wet\n,west,9,1,\n"
     assert read(text).index.tolist() == ["north / east", "west"]
-    assert read(text, fill_blanks=True).index.tolist() == ["north / east", "north / west"]
+    filled = read(text, fill_blanks=True, classes_in="columns")
+    assert filled.index.tolist() == ["north / east", "north / west"]
 
 
 def test_words_deep_inside_a_document_term_matrix_are_classes(read):
@@ -129,11 +130,11 @@ def test_ordinary_counts_raise_no_doubt(read, shape, mean):
 
 
 def test_the_note_says_all_that_was_done(read):
-    text = "Trees\nid,rare,none,common,x,Sum\n7,1,0,999,0,1000\n8,0,0,0,0,0\n\nFrom memory\n"
+    text = "Trees\nsite_id,rare,none,common,x,Sum\n7,1,0,999,0,1000\n8,0,0,0,0,0\n\nFrom memory\n"
     assert read(text, exclude=["x"], k=50).attrs["notes"] == (
         "counts: skipped the title in row 1; skipped the note in row 6; header in row 2; "
         "excluded the columns 'x'; left out the totals 'Sum'; left out '8', with no observations; "
-        "labels from column 'id'; 1 sample; K = 50 classes; "
+        "labels from column 'site_id'; 1 sample; K = 50 classes; "
         "N = 1,000: 'common' >99%, 'rare' <1%, 'none' 0%, 47 unlisted; a sample in each row"
     )
 

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._input.counts import MAX_TOTAL
-from .cells import MISSING, count, each, folded, is_number, why_no_count
+from .cells import MISSING, REMARK, count, each, folded, is_number, is_word, why_no_count
 from .doubt import Doubt, Keywords, limit, listing
 from .formats import MAX_CELLS
 from .layout import Layout
@@ -16,15 +16,17 @@ from .options import Options
 from .totals import totals_among
 
 MAX_SAMPLES = 10_000_000
-MAX_CLASSES = 5_000_000
+MAX_LISTED = 5_000_000  # classes
 # Or a tool's tally, as in __unplaced, or a survey's question or its code.
-NO_CLASS = re.compile(rf"{MISSING.pattern}|__.*|.+ .+\?|\{{.+\}}")
+NO_CLASS = re.compile(rf"{MISSING.pattern}|(?i:{REMARK.pattern})|__.*|.+ .+\?|\{{.+\}}")
 
 Counts = tuple[NDArray[np.int64], list[str], list[str]]  # and the names of samples and classes
 
 
 def counts_of(layout: Layout, options: Options) -> pd.DataFrame:
     notes = layout.table.notes
+    if layout.classes_in == "rows" and not options.exact_labels:
+        _refuse_blank_labels(layout, options)
     is_tallied = options.is_raw or layout.group is not None
     n, samples, classes = (_tallied if is_tallied else _as_it_stands)(layout, options)
     limit(len(samples), MAX_SAMPLES, "samples")
@@ -33,7 +35,7 @@ def counts_of(layout: Layout, options: Options) -> pd.DataFrame:
     if options.class_column is not None and not is_tallied:  # a class may have several rows
         distinct = list(dict.fromkeys(classes))
         n, samples, classes = _as_listed(n, classes, distinct), ["all"], distinct
-    limit(len(classes), MAX_CLASSES, "classes")
+    limit(len(classes), MAX_LISTED, "classes")
     if options.classes is None:
         headings = {layout.table.heading(j) for j in layout.labels if layout.classes_in == "rows"}
         check_labels(classes, headings, options)
@@ -68,8 +70,7 @@ def check_labels(labels: Sequence[str], headings: set[str], options: Options) ->
     if odd := [label for label in labels if NO_CLASS.fullmatch(label) or label in headings]:
         ways: dict[str, Keywords] = {"To leave them out": {"exclude": odd[:12]}}
         cause = "may be missing data, a tool's tally, a note or a second header"
-        named = "an empty label" if odd == [""] else listing(odd)
-        raise Doubt(f"{named} {cause}", ways | keep)
+        raise Doubt(f"{listing(odd)} {cause}", ways | keep)
     first_spelling: dict[str, str] = {}
     for label in labels:
         if (first := first_spelling.setdefault(folded(label), label)) != label:
@@ -77,6 +78,17 @@ def check_labels(labels: Sequence[str], headings: set[str], options: Options) ->
             if options.class_column is not None and len(names) <= 12:
                 keep["To merge them"] = {"classes": names}
             raise Doubt(f"{first!r} and {label!r} may be one label, written in two ways", keep)
+
+
+def _refuse_blank_labels(layout: Layout, options: Options) -> None:
+    table = layout.table
+    for columns in filter(None, [[] if layout.group is None else [layout.group], layout.labels]):
+        if (is_blank := (table.cells[:, columns] == "").all(1)).any():
+            ways: dict[str, Keywords] = {"To leave such rows out": {"exclude": [""]}}
+            if columns == [layout.group] and not options.fill_blanks:
+                ways["If a blank repeats the group above"] = {"fill_blanks": True}
+            place = table.place(int(is_blank.argmax()), columns[0])
+            raise Doubt(f"{place}: the cell is empty", ways)
 
 
 def _as_it_stands(layout: Layout, options: Options) -> Counts:
@@ -96,13 +108,6 @@ def _tallied(layout: Layout, options: Options) -> Counts:
     group_of, groups = np.zeros_like(class_of), ["all"]
     if layout.group is not None:
         group_of, groups = pd.factorize(table.cells[:, layout.group])
-        if "" in groups and not options.exact_labels:
-            row = int((table.cells[:, layout.group] == "").argmax())
-            ways: dict[str, Keywords] = {
-                "If a blank repeats the group above": {"fill_blanks": True},
-                "To leave such rows out": {"exclude": [""]},
-            }
-            raise Doubt(f"{table.place(row, layout.group)}: the cell is empty", ways)
         check_labels(list(groups), set(), Options(exact_labels=options.exact_labels))
     limit(size := len(groups) * len(classes), MAX_CELLS, "cells")
     weights = _whole_numbers(layout, options)[:, 0] if layout.counts else None
@@ -118,12 +123,17 @@ def _whole_numbers(layout: Layout, options: Options) -> NDArray[np.int64]:
     table = layout.table
     read = (lambda text: count(text or "0")) if options.fill_blanks else count
     n = each(read, table.cells[:, layout.counts], np.int64)
+    if n.min() < 0 and layout.classes_in == "columns":  # a name alone holds no count and no class
+        n[(table.cells[:, layout.counts] == "").all(1)] = 0
     if n.min() < 0:
         i, position = np.unravel_index(n.argmin(), n.shape)
         text = table.cells[i, j := layout.counts[position]]
         ways: dict[str, Keywords] = {}
         if not text and table.form != " ":
             ways["If a blank means 0"] = {"fill_blanks": True}
+        words = each(is_word, table.preview[:, j]).mean()
+        if len(layout.counts) > 1 and words > (0.5 if j else 0):
+            ways["If this column holds no counts"] = {"label_columns": [table.option(j)]}
         if layout.labels and not each(is_number, table.cells[i, layout.counts]).any():
             label = table.cells[i, layout.labels[0]]
             if np.count_nonzero(table.cells[:, layout.labels[0]] == label) == 1:

@@ -1,0 +1,105 @@
+"""What a table's rows are. That is read from evidence; without any, the reader asks."""
+
+import numpy as np
+import pandas as pd
+
+from .cells import count, each, is_numbering
+from .doubt import Doubt, Keywords
+from .headings import BIOM, COUNT, ID, MOTHUR, NUMBERING, SAMPLE, SHARE
+from .layout import Layout
+from .options import Options
+from .table import Table
+from .totals import is_total
+
+
+def check_table(layout: Layout, options: Options) -> None:
+    """Beside several columns of counts, a row may be a sample or a class."""
+    if options.classes_in or BIOM.fullmatch(layout.table.heading(0)) or _are_samples(layout):
+        return
+    ways: dict[str, Keywords] = {
+        "If each row is a sample": {"classes_in": "columns"},
+        "If each row is a class": {"classes_in": "rows"},
+    }
+    if _recur(layout.table, layout.labels):
+        raise Doubt("the rows' labels recur", ways | as_observations(layout))
+    raise Doubt("nothing says whether its rows are samples or classes", ways)
+
+
+def _are_samples(layout: Layout) -> bool:
+    table, labels = layout.table, layout.labels
+    if not labels or (table.header or [])[:3] == MOTHUR:
+        return True
+    if of_samples := [j for j in labels if SAMPLE.fullmatch(table.heading(j))]:
+        return not _recur(table, of_samples)
+    return not table.is_from_r and all(
+        NUMBERING.fullmatch(table.heading(j)) and is_numbering(table.cells[:, j]) for j in labels
+    )
+
+
+def check_list(layout: Layout, options: Options) -> None:
+    """Beside one column of numbers, a row may be a class or an observation."""
+    table, (j,) = layout.table, layout.counts
+    name = table.heading(j)
+    if SHARE.fullmatch(name):
+        raise Doubt(f"{table.title(j)} holds shares, and counts are needed")
+    if options.class_column or options.classes_in or table.form in ("npy", "uniq"):
+        return
+    for label in layout.labels if layout.group is None else []:
+        if _recur(table, [label]):
+            raise Doubt(f"the labels in {table.title(label)} recur", as_observations(layout))
+    names = [table.heading(label) for label in layout.labels]
+    of_classes = not any(ID.fullmatch(text) or SAMPLE.fullmatch(text) for text in names)
+    is_said = options.count_column or (options.label_columns and of_classes)
+    if is_said or COUNT.fullmatch(name) or is_total(name) or (names and not table.header):
+        return
+    ways: dict[str, Keywords] = {
+        "If each row is a class, and this is its count": {"count_column": table.option(j)},
+        "If each row is one observation of it": {"class_column": table.option(j)},
+    }
+    if options.exclude and not options.roles:
+        ways["If it is a class, and each row a sample"] = {"classes_in": "columns"}
+    raise Doubt(f"nothing says that {table.title(j)} holds the counts of classes", ways)
+
+
+def check_observations(layout: Layout) -> None:
+    """A row is one observation, unless a column says how often it occurred."""
+    table, keys = layout.table, [j for j in (layout.group, *layout.labels) if j is not None]
+    unused = [j for j in layout.numbers if j not in keys]
+    suspects = [j for j in unused if COUNT.fullmatch(name := table.heading(j)) or name == "size"]
+    if unused and not suspects and not _recur(table, keys):
+        suspects = unused[-1:]
+    for j in suspects:
+        if np.mean(each(count, table.preview[:, j], int) >= 0) >= 0.5:
+            ways: dict[str, Keywords] = {
+                "If it does": {"count_column": table.option(j)},
+                "If each row is one observation": {"label_columns": [table.option(j)]},
+            }
+            raise Doubt(f"{table.title(j)} may say how often each row occurred", ways)
+
+
+def as_observations(layout: Layout) -> dict[str, Keywords]:
+    """The ways to read rows as observations, of the last column of words or the one before."""
+    table, ways = layout.table, dict[str, Keywords]()
+    columns = [j for j in layout.labels if j != layout.group] or layout.numbers
+    for j in columns[:-3:-1]:
+        way = {"class_column": table.option(j)}
+        groups = [i for i in columns if i != j and not ID.fullmatch(table.heading(i))]
+        if len(layout.counts) == 1:
+            counted = way | {"count_column": table.option(layout.counts[0])}
+            ways[f"If {table.title(layout.counts[0])} counts {table.title(j)}"] = counted
+            if COUNT.fullmatch(table.heading(layout.counts[0])):
+                way = counted
+        if "count_column" not in way:
+            ways[f"If each row is one observation of {table.title(j)}"] = way
+        if groups and j == columns[-1]:
+            grouped = way | {"group_column": table.option(groups[0])}
+            ways[f"The same, with a sample for each value of {table.title(groups[0])}"] = grouped
+    if table.header and not layout.counts:
+        ways = {} if table.heading(columns[-1]) in table.preview else ways
+        first_too = {"class_column": str(columns[-1] + 1), "header": False}
+        ways["If the first row is an observation too"] = first_too
+    return ways
+
+
+def _recur(table: Table, columns: list[int]) -> bool:
+    return bool(pd.DataFrame(table.cells[:, columns], dtype=object).duplicated().any())
