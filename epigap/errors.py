@@ -22,6 +22,10 @@ class InputError(ValueError):
             return cause
         return f"{cause} (row {self.row[0] if len(self.row) == 1 else self.row})"
 
+    def _render_traceback_(self) -> list[str]:
+        """Jupyter shows this in place of a traceback."""
+        return [str(self)]
+
 
 class MissingExtra(ImportError):
     """An optional part of epigap is not installed. The message says what to install."""

@@ -5,6 +5,7 @@ import numpy as np
 from .cells import each, is_number, is_word
 from .columns import check_columns
 from .doubt import Doubt, Keywords
+from .headings import SHARE
 from .layout import Layout
 from .options import Options
 from .rows import as_observations, check_list, check_observations, check_table
@@ -13,8 +14,11 @@ from .totals import is_total
 
 def check_layout(layout: Layout, options: Options) -> None:
     if not options.exact_labels:
-        _second_header(layout, options)
+        _second_header(layout)
         _remark_among_classes(layout, options)
+    for j in layout.counts if layout.classes_in == "rows" else []:
+        if SHARE.fullmatch(layout.table.heading(j)):
+            raise Doubt(f"{layout.table.title(j)} holds shares, and counts are needed")
     if options.is_raw:
         check_observations(layout)
     elif not layout.counts or (options.group_column is not None and len(layout.counts) > 1):
@@ -27,23 +31,18 @@ def check_layout(layout: Layout, options: Options) -> None:
         check_table(layout, options)
 
 
-def _second_header(layout: Layout, options: Options) -> None:
+def _second_header(layout: Layout) -> None:
     """Rows at the top that have words above a column of numbers, and no number."""
-    table = layout.table
-    has_number = each(is_number, table.preview[:20])
-    numeric = [j for j in layout.numbers if has_number[len(has_number) // 2 :, j].all()]
-    top = table.preview[:10]
-    is_header = each(is_word, top[:, numeric]).any(1) & ~has_number[:10].any(1)
+    table, has_number = layout.table, each(is_number, layout.table.preview[:20])
+    numeric = has_number[len(has_number) // 2 :].all(0)
+    is_header = each(is_word, table.preview[:20, numeric]).any(1) & ~has_number.any(1)
     if (rows := int(is_header.argmin())) and table.header:
-        line, ways = int(table.lines[rows - 1]), dict[str, Keywords]()
+        line = int(table.lines[rows - 1])
+        ways: dict[str, Keywords] = {f"If row {line} is the real header": {"skip_rows": line - 1}}
         if layout.labels:
-            ways["If it is a second header"] = {"exclude": list(top[:rows, layout.labels[0]])}
-        ways[f"If row {line} is the real header"] = {"skip_rows": line - 1}
-        if options.is_raw:
-            ways["If it is an observation"] = {"exact_labels": True}
-        j = next(j for j in numeric if is_word(top[0, j]))
-        cause = f"{top[0, j][:40]!r} is no number: correct it, unless the row is a second header"
-        raise Doubt(f"{table.place(0, j)}: {cause}", ways)
+            ways["If it is a second header"] = {"exclude": [*table.cells[:rows, layout.labels[0]]]}
+        ways["If it is data"] = {"exact_labels": True}
+        raise Doubt(f"row {table.lines[0]} has words where the rows below have numbers", ways)
 
 
 def _remark_among_classes(layout: Layout, options: Options) -> None:
@@ -51,7 +50,7 @@ def _remark_among_classes(layout: Layout, options: Options) -> None:
     table = layout.table
     if layout.classes_in == "columns" or not layout.labels or len(table.lines) < 3:
         return
-    labels, is_apart = table.cells[:, layout.labels[0]], np.diff(table.gaps) > 0
+    labels, is_apart = table.cells[:, layout.labels[0]], np.diff(table.lines) > 1
     for i in (0, -1):
         may_be_title = i == 0 and not table.header
         is_alone = table.width > 1 and not any(table.cells[i, 1:]) and (i or may_be_title)
@@ -72,10 +71,8 @@ def _totals_among_unused_labels(layout: Layout, options: Options) -> None:
         return
     for j in set(layout.words + layout.numbers) - {layout.group, *layout.labels, *layout.counts}:
         if (marked := each(is_total, table.cells[:, j])).any():
-            ways: dict[str, Keywords] = {"If it is no total": {"totals": "keep"}}
-            classes = table.cells[:, layout.labels[0]]
-            if set(classes[marked]).isdisjoint(classes[~marked]):
-                ways["To leave it out"] = {"exclude": sorted(set(classes[marked]))}
-            elif layout.group is None:
-                ways["If that column names samples"] = {"group_column": table.option(j)}
+            ways: dict[str, Keywords] = {
+                "If it is no total": {"totals": "keep"},
+                "If that column names samples": {"group_column": table.option(j)},
+            }
             raise Doubt(f"{table.place(int(marked.argmax()), j)} may mark a total", ways)

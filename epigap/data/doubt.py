@@ -25,10 +25,6 @@ class Doubt(InputError):
         ways = "\n".join(f"{meaning}:  {self.written(way)}" for meaning, way in self.ways.items())
         return "\n\n".join(filter(None, [self.cause, self.first_rows, ways]))
 
-    def _render_traceback_(self) -> list[str]:
-        """Jupyter shows this in place of a traceback."""
-        return [str(self)]
-
 
 def limit(size: int, most: int, unit: str) -> None:
     if size > most:

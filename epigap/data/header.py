@@ -78,7 +78,6 @@ def _without_empty_columns(table: Table, options: Options) -> Table:
 
 def _row_with_named_columns(table: Table, options: Options) -> int | None:
     names = [*options.roles, *options.label_columns]
-    names = names or [end for name in options.classes or () for end in name.split(":")]
     wanted = {name.casefold() for name in names if not name.isdecimal()}
     for i, row in enumerate(table.preview[:50]):
         if wanted and wanted <= {cell.casefold() for cell in row}:
@@ -93,15 +92,10 @@ def _first_full_row(table: Table) -> int:
     width = np.sort(reach)[len(top) * 3 // 4]
     has_number = np.asarray(each(is_number, top).any(1))
     start = int((reach >= width).argmax())
-    if has_number[start]:  # short rows above it may be data, or R's header
-        start = int(has_number.argmax())
-        return start - 1 if start and reach[start - 1] >= max(2, width - 1) else start
-    is_one_column = width == 1 and has_number.mean() > 0.5
-    while start + 1 < len(top) and not has_number[start + 1]:
-        if reach[start] >= reach[start + 1] and not is_one_column:
-            break
-        start += 1
-    return start
+    if not has_number[start]:
+        return start
+    start = int(has_number.argmax())  # short rows above may be data, or R's header
+    return start - 1 if start and reach[start - 1] >= max(2, width - 1) else start
 
 
 def _has_header(table: Table, options: Options) -> bool:

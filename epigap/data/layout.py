@@ -78,12 +78,11 @@ def _words_and_numbers(
         is_label[j] |= not name or bool(ID.fullmatch(name)) or (is_heading(name) and has_words[j])
         if name or j:
             break
-    for j in np.flatnonzero(has_words & ~is_label):
+    for j in np.flatnonzero(has_words & ~is_label).tolist():
         is_label[j] = not any(map(is_number, set(table.cells[:, j])))
     if not is_label.any() and (options.classes_in == "rows" or table.width == 2):
         is_label[has_words.argmax()] = has_words.any()  # a class may be called 1984
-    for j in np.flatnonzero(~is_label)[-1:]:  # a column for notes may have none
-        is_label[j] = is_heading(table.heading(j)) and not any(table.cells[:, j])
+    is_label[-1] |= is_heading(table.heading(-1)) and not any(table.cells[:, -1])  # no notes yet
     is_label[said_counts] = False
     return np.flatnonzero(is_label).tolist(), np.flatnonzero(~is_label).tolist()
 

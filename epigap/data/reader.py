@@ -98,10 +98,8 @@ def _note(layout: Layout, counts: pd.DataFrame, options: Options) -> str:
         parts.append(f"each of {len(table.cells):,} rows is one observation")
     elif layout.classes_in == "columns":
         parts.append("a sample in each row")
-    elif len(layout.counts) == 1:
-        parts.append(f"counts from {table.title(layout.counts[0])}")
     else:
-        parts.append("a class in each row")
+        parts.append(f"counts from {', '.join(map(table.title, layout.counts[:MOST_NAMED]))}")
     return "; ".join(parts)
 
 

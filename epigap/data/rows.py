@@ -1,11 +1,10 @@
 """What a table's rows are. That is read from evidence; without any, the reader asks."""
 
-import numpy as np
 import pandas as pd
 
 from .cells import count, each, is_numbering
 from .doubt import Doubt, Keywords
-from .headings import BIOM, COUNT, ID, MOTHUR, NUMBERING, SAMPLE, SHARE
+from .headings import BIOM, COUNT, ID, MOTHUR, NUMBERING, SAMPLE
 from .layout import Layout
 from .options import Options
 from .table import Table
@@ -40,8 +39,6 @@ def check_list(layout: Layout, options: Options) -> None:
     """Beside one column of numbers, a row may be a class or an observation."""
     table, (j,) = layout.table, layout.counts
     name = table.heading(j)
-    if SHARE.fullmatch(name):
-        raise Doubt(f"{table.title(j)} holds shares, and counts are needed")
     if options.class_column or options.classes_in or table.form in ("npy", "uniq"):
         return
     for label in layout.labels if layout.group is None else []:
@@ -55,9 +52,8 @@ def check_list(layout: Layout, options: Options) -> None:
     ways: dict[str, Keywords] = {
         "If each row is a class, and this is its count": {"count_column": table.option(j)},
         "If each row is one observation of it": {"class_column": table.option(j)},
+        "If it is one class, and each row a sample": {"classes_in": "columns"},
     }
-    if options.exclude and not options.roles:
-        ways["If it is a class, and each row a sample"] = {"classes_in": "columns"}
     raise Doubt(f"nothing says that {table.title(j)} holds the counts of classes", ways)
 
 
@@ -69,7 +65,7 @@ def check_observations(layout: Layout) -> None:
     if unused and not suspects and not _recur(table, keys):
         suspects = unused[-1:]
     for j in suspects:
-        if np.mean(each(count, table.preview[:, j], int) >= 0) >= 0.5:
+        if (each(count, table.preview[:, j], int) >= 0).mean() >= 0.5:
             ways: dict[str, Keywords] = {
                 "If it does": {"count_column": table.option(j)},
                 "If each row is one observation": {"label_columns": [table.option(j)]},
@@ -78,26 +74,19 @@ def check_observations(layout: Layout) -> None:
 
 
 def as_observations(layout: Layout) -> dict[str, Keywords]:
-    """The ways to read rows as observations, of the last column of words or the one before."""
-    table, ways = layout.table, dict[str, Keywords]()
-    columns = [j for j in layout.labels if j != layout.group] or layout.numbers
-    for j in columns[:-3:-1]:
-        way = {"class_column": table.option(j)}
-        groups = [i for i in columns if i != j and not ID.fullmatch(table.heading(i))]
-        if len(layout.counts) == 1:
-            counted = way | {"count_column": table.option(layout.counts[0])}
-            ways[f"If {table.title(layout.counts[0])} counts {table.title(j)}"] = counted
-            if COUNT.fullmatch(table.heading(layout.counts[0])):
-                way = counted
-        if "count_column" not in way:
-            ways[f"If each row is one observation of {table.title(j)}"] = way
-        if groups and j == columns[-1]:
-            grouped = way | {"group_column": table.option(groups[0])}
-            ways[f"The same, with a sample for each value of {table.title(groups[0])}"] = grouped
-    if table.header and not layout.counts:
-        ways = {} if table.heading(columns[-1]) in table.preview else ways
-        first_too = {"class_column": str(columns[-1] + 1), "header": False}
-        ways["If the first row is an observation too"] = first_too
+    """The ways to read rows as observations of the last column of words."""
+    table = layout.table
+    *others, j = [j for j in layout.labels if j != layout.group] or layout.numbers or [0]
+    way: Keywords = {"class_column": table.option(j)}
+    ways = {f"If each row is one observation of {table.title(j)}": way}
+    if len(layout.counts) == 1:
+        way = way | {"count_column": table.option(layout.counts[0])}
+        ways[f"If {table.title(layout.counts[0])} counts {table.title(j)}"] = way
+    if others:
+        grouped = way | {"group_column": table.option(others[-1])}
+        ways[f"The same, with a sample for each value of {table.title(others[-1])}"] = grouped
+    if not layout.counts:
+        ways["If the first row is an observation"] = {"class_column": str(j + 1), "header": False}
     return ways
 
 

@@ -23,7 +23,6 @@ class Table:
     cells: Cells
     lines: Indices  # each row's number in the file, from 1
     widths: Indices  # how many cells each row had in the file
-    gaps: Indices  # how many empty or ruled rows there were above each
     form: str  # "xlsx", "npy", "uniq" or the separator
     header: list[str] | None = None
     is_from_r: bool = False  # whether the header lacked a cell for the first column
@@ -49,8 +48,7 @@ class Table:
         is_given = np.arange(max(widths)) < np.array(widths)[:, None]
         cells = np.full(is_given.shape, "", object)
         cells[is_given] = np.fromiter(flat, object, len(flat))
-        gaps = np.array(lines) - np.arange(1, len(lines) + 1)
-        return cls(cells, np.array(lines), np.array(widths), gaps, form)
+        return cls(cells, np.array(lines), np.array(widths), form)
 
     @property
     def width(self) -> int:
@@ -63,7 +61,7 @@ class Table:
 
     def rows(self, chosen: slice | Mask) -> "Table":
         cells, lines, widths = self.cells[chosen], self.lines[chosen], self.widths[chosen]
-        return replace(self, cells=cells, lines=lines, widths=widths, gaps=self.gaps[chosen])
+        return replace(self, cells=cells, lines=lines, widths=widths)
 
     def heading(self, j: int) -> str:
         return self.header[j] if self.header else ""

@@ -8,11 +8,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._input.counts import MAX_TOTAL
-from .cells import MISSING, REMARK, count, each, folded, is_number, is_word, why_no_count
+from .cells import GROUPED, MISSING, REMARK, count, each, folded, is_number, why_no_count
 from .doubt import Doubt, Keywords, limit, listing
 from .formats import MAX_CELLS
 from .layout import Layout
 from .options import Options
+from .table import Table
 from .totals import totals_among
 
 MAX_SAMPLES = 10_000_000
@@ -26,7 +27,10 @@ Counts = tuple[NDArray[np.int64], list[str], list[str]]  # and the names of samp
 def counts_of(layout: Layout, options: Options) -> pd.DataFrame:
     notes = layout.table.notes
     if layout.classes_in == "rows" and not options.exact_labels:
-        _refuse_blank_labels(layout, options)
+        if layout.group is not None:
+            fill = {"If a blank repeats the group above": {"fill_blanks": True}}
+            _refuse_blanks(layout.table, [layout.group], {} if options.fill_blanks else fill)
+        _refuse_blanks(layout.table, layout.labels, {})
     is_tallied = options.is_raw or layout.group is not None
     n, samples, classes = (_tallied if is_tallied else _as_it_stands)(layout, options)
     limit(len(samples), MAX_SAMPLES, "samples")
@@ -44,10 +48,8 @@ def counts_of(layout: Layout, options: Options) -> pd.DataFrame:
     if options.unobserved:
         notes.append(f"added classes named {listing(options.unobserved)}")
         limit(len(n) * (len(classes) + len(options.unobserved)), MAX_CELLS, "cells")
-        n, classes = (
-            np.pad(n, ((0, 0), (0, len(options.unobserved)))),
-            [*classes, *options.unobserved],
-        )
+        n = np.pad(n, ((0, 0), (0, len(options.unobserved))))
+        classes = [*classes, *options.unobserved]
 
     counts = pd.DataFrame(n, samples, classes, copy=False)
     if not counts.columns.is_unique:
@@ -80,15 +82,10 @@ def check_labels(labels: Sequence[str], headings: set[str], options: Options) ->
             raise Doubt(f"{first!r} and {label!r} may be one label, written in two ways", keep)
 
 
-def _refuse_blank_labels(layout: Layout, options: Options) -> None:
-    table = layout.table
-    for columns in filter(None, [[] if layout.group is None else [layout.group], layout.labels]):
-        if (is_blank := (table.cells[:, columns] == "").all(1)).any():
-            ways: dict[str, Keywords] = {"To leave such rows out": {"exclude": [""]}}
-            if columns == [layout.group] and not options.fill_blanks:
-                ways["If a blank repeats the group above"] = {"fill_blanks": True}
-            place = table.place(int(is_blank.argmax()), columns[0])
-            raise Doubt(f"{place}: the cell is empty", ways)
+def _refuse_blanks(table: Table, columns: list[int], ways: dict[str, Keywords]) -> None:
+    if columns and (is_blank := (table.cells[:, columns] == "").all(1)).any():
+        cause = f"{table.place(int(is_blank.argmax()), columns[0])}: the cell is empty"
+        raise Doubt(cause, ways | {"To leave such rows out": {"exclude": [""]}})
 
 
 def _as_it_stands(layout: Layout, options: Options) -> Counts:
@@ -111,12 +108,8 @@ def _tallied(layout: Layout, options: Options) -> Counts:
         check_labels(list(groups), set(), Options(exact_labels=options.exact_labels))
     limit(size := len(groups) * len(classes), MAX_CELLS, "cells")
     weights = _whole_numbers(layout, options)[:, 0] if layout.counts else None
-    n = np.bincount(group_of * len(classes) + class_of, weights, size)
-    return (
-        n.clip(max=MAX_TOTAL).astype(np.int64).reshape(len(groups), -1),
-        list(groups),
-        list(classes),
-    )
+    n = np.bincount(group_of * len(classes) + class_of, weights, size).clip(max=MAX_TOTAL)
+    return n.astype(np.int64).reshape(len(groups), -1), list(groups), list(classes)
 
 
 def _whole_numbers(layout: Layout, options: Options) -> NDArray[np.int64]:
@@ -131,8 +124,9 @@ def _whole_numbers(layout: Layout, options: Options) -> NDArray[np.int64]:
         ways: dict[str, Keywords] = {}
         if not text and table.form != " ":
             ways["If a blank means 0"] = {"fill_blanks": True}
-        words = each(is_word, table.preview[:, j]).mean()
-        if len(layout.counts) > 1 and words > (0.5 if j else 0):
+        is_only_bad_column = np.count_nonzero((n < 0).any(0)) == 1 < min(n.shape)
+        may_be_count = MISSING.fullmatch(text) or GROUPED.fullmatch(text)
+        if is_only_bad_column and not may_be_count and (j == 0 or np.median(n[:, position]) < 0):
             ways["If this column holds no counts"] = {"label_columns": [table.option(j)]}
         if layout.labels and not each(is_number, table.cells[i, layout.counts]).any():
             label = table.cells[i, layout.labels[0]]
@@ -163,9 +157,7 @@ def _without_totals(
     if found:
         notes.append(f"left out the totals {listing(found)}")
     elif options.totals == "drop" and options.exclude:
-        raise Doubt(
-            "without what is excluded, nothing is the sum of the rest: exclude any total too"
-        )
+        raise Doubt("nothing is the sum of what is left: exclude any total too")
     return n, names[0], names[1]
 
 

@@ -16,6 +16,7 @@ SEPARATORS = "\t;,|│"  # a comma loses a tie with the first two, since it may 
 EMPTY_OR_RULED = re.compile(r"\s*|[\s+|:┌├└]*[-=_─`]{3}[\W_]*")
 QUOTED = re.compile(r'"[^"]*"')
 UNIQ = re.compile(r" {3,}\d+ (\S.*)?\n?")  # a line from uniq -c
+STATA = re.compile(r"\|\s*[\d.]+ +\d")  # it puts bars only around the counts
 NUMPY_MARK = re.compile(r"^# (?!\d)")  # which numpy.savetxt writes before a header
 # Between spaces, a cell is a number or a run of words, as in `blue tit 25`.
 DIGITS = r"(?<!\S)[-+.]?\d[\d.,'’%eE+-]*(?!\S)"
@@ -34,9 +35,7 @@ def text_rows(data: bytes, options: Options) -> tuple[str, Iterable[list[str]]]:
     if body and all(map(UNIQ.fullmatch, body)):
         return "uniq", (line.split(None, 1) for line in lines)
     separator = separator_of(sample)
-    if separator == "|" and all(
-        re.search(r"\|\s*[\d.]+ +\d", line) for line in body
-    ):  # as Stata prints
+    if separator == "|" and all(map(STATA.search, body)):
         lines = (line.replace("|", " ") for line in lines)
         body = [line.replace("|", " ") for line in body]
     elif not _is_spaced(sample, separator, options.is_raw):

@@ -20,7 +20,7 @@ rng = np.random.default_rng(0)
 
 
 def table(rows, K, low=1, high=99, label=None):
-    yield ",".join(["name"] * bool(label) + [f"c{j}" for j in range(K)]) + "\n"
+    yield ",".join(["sample"] * bool(label) + [f"c{j}" for j in range(K)]) + "\n"
     for i in range(rows):
         if i % (step := max(1, 100_000 // K)) == 0:
             block = rng.integers(low, high, (step, K)).tolist()

@@ -58,7 +58,7 @@ def with_column(name, north, south):
                 ("when", 2019, 2011),
                 ("visited", 20240105, 20231106),
                 ("Depth (m)", 4, 9),
-                ("shade", 1.125, 0.5),
+                ("shade", 1.25, 0.5),
                 ("latitude", 51.507, 48.857),
             ]
         ),
@@ -69,7 +69,7 @@ def with_column(name, north, south):
         ("at,a,b,c,d,e,f,g\nN,12,7,0,1,x,5,9\nS,3,8,2,0,y,4,1\n", [{"classes": ["a:d"]}], BOTH),
         ("to,n,Percent\nyes,9,81.8\nno,2,18.2\n", [{"count_column": "n"}], [[9, 2]]),
         ("to,Freq,Percent\nyes,9,90\nno,1,10\n", [{"count_column": "Freq"}], [[9, 1]]),
-        ("to,cars,so far\na,4,4\nb,7,11\nc,2,13\n", [{"count_column": "cars"}], [[4, 7, 2]]),
+        ("to,cars,Cumulative\na,4,4\nb,7,11\nc,2,13\n", [{"count_column": "cars"}], [[4, 7, 2]]),
         (
             "Geneid,Start,Strand,Length,a,b\ng1,40,+,9,12,3\ng2,7,-,35,7,8\ng3,1,+,7,0,2\ng4,9,+,6,1,0",
             [ROWS_ARE_CLASSES | {"exclude": ["Start", "Strand", "Length"]}],
@@ -77,8 +77,8 @@ def with_column(name, north, south):
         ),
         ("8 14\n4 11\n6 7\nName: count, dtype: int64\n", [{"count_column": "2"}], [[14, 11, 7]]),
         (
-            "Party,Stimmen,Anteil\nA,25,76\nB,5,15\nC,3,9\n",
-            [{"count_column": "Stimmen"}],
+            "Party,Stimmen,Anteil\nA,25,75.8\nB,5,15.2\nC,3,9.1\n",
+            [ROWS_ARE_CLASSES, {"label_columns": ["Anteil"]}],
             [[25, 5, 3]],
         ),
         # The header.
@@ -165,7 +165,7 @@ SURVEY = numbered("Done,Who,Q2\nDone,Who are you?,What now?\n{x},{y},{z}\n", "10
         ("tree,seen\n" + LIST, {"class_column": "tree"}, {"count_column": "seen"}),
         ("site,tree,n\n" + LONG, {"class_column": "tree"}, {"count_column": "n"}),
         ("site,tree,n\n" + LONG + "Total,elm,15\n", COUNTED, {"group_column": "site"}),
-        ("site,tree,n\n" + LONG + "Total,,33\n", COUNTED, {"exclude": [""]}),
+        ("site,tree,n\n" + LONG + "Total,,33\n", BY_SITE, {"exclude": [""]}),
         (TABLE, {"exclude": ["oak", "ash", "yew"], "k": 5}, COLUMNS),
         ("a,b,c,Total\n5,2,1,8\n1,3,2,6\n", {"exclude": ["c"]}, DROP),
         (LIST + "__x,3\n", {"exclude": ["ash"]}, {"exclude": ["ash", "__x"]}),

@@ -57,7 +57,7 @@ def test_a_table_as_people_save_it(read, text):
         ('"","Var1","Freq"\n"1","elm",12\n"2","oak",7\n"3","ash",0\n"4","yew",1\n', TREES),
         ("+--+--+---+\n|tree|n|\n+===+\n|elm|12|\n|oak|7|\n|ash|0|\n|yew|1|\n+----+\n", TREES),
         ("grade,Freq\n1,12\n2,7\n3,0\n4,1\n", ["1", "2", "3", "4"]),
-        ("Trees\ncount\n12\n7\n0\n1\n", ["row 3", "row 4", "row 5", "row 6"]),
+        ("count\n12\n7\n0\n1\n", ["row 2", "row 3", "row 4", "row 5"]),
         ('     12 200 OK\n      7 ,\n      0 "\n      1 2001\n', ["200 OK", ",", '"', "2001"]),
         ("an 12\nand 7\nsum 0\n2001 1\n", ["an", "and", "sum", "2001"]),
         ("bird seen\nblue tit 12\nwren 7\njay 0\nrook 1\n", ["blue tit", "wren", "jay", "rook"]),

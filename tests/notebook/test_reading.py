@@ -26,7 +26,7 @@ def error_from(path):
 def test_the_first_offer_is_a_whole_value_that_reads_the_file(in_a_command, tmp_path, monkeypatch):
     (path := tmp_path / "pets.csv").write_text(FILE)
     monkeypatch.setenv(OUTPUT_VARIABLE, str(tmp_path) if in_a_command else "")
-    text, pasted = error_from(path).splitlines()[-2].split(":  ")[1], {}
+    text, pasted = error_from(path).split(":  ")[1].splitlines()[0], {}
     if in_a_command:
         flag, name, value = shlex.split(text)
         assert flag == "-p"
