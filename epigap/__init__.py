@@ -15,12 +15,12 @@ from .errors import InputError
 from .gap import entropy_gap, normalized_gap
 from .leave_one_out import choose_s
 from .models import ANPIM, IDM, Contamination, paper_models
+from .neighbourhoods import KullbackLeibler, OddsRatio, PariMutuel, TotalVariation
 from .sets.belief import Belief
 from .sets.corners import vertices
-from .sets.credal_set import CredalSet
+from .sets.credal_set import CredalSet, Intervals
 from .sets.hartley import hartley
 from .sets.hull import Hull
-from .sets.intervals import Intervals
 from .sets.maxent import max_entropy, max_entropy_distribution
 from .sets.minent import min_entropy
 from .sets.procedure import water_filling
@@ -40,6 +40,10 @@ __all__ = [
     "Hull",
     "InputError",
     "Intervals",
+    "KullbackLeibler",
+    "OddsRatio",
+    "PariMutuel",
+    "TotalVariation",
     "choose_s",
     "diagnose",
     "empirical",

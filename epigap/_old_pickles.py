@@ -12,7 +12,8 @@ from typing import Any
 
 MOVED = [  # the old module, the class, and its module now
     ("epigap._input.members", "Members", __name__),
-    ("epigap.intervals", "Intervals", "epigap.sets.intervals"),
+    ("epigap.intervals", "Intervals", "epigap.sets.credal_set"),
+    ("epigap.sets.intervals", "Intervals", "epigap.sets.credal_set"),
     ("epigap.procedure", "Step", "epigap.sets.procedure"),
     ("epigap.studies.nodes", "Nodes", "epigap.learn.nodes"),
     ("epigap.studies.tree", "CredalTreeClassifier", "epigap.learn.tree"),

@@ -10,20 +10,20 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._bisect import bisect
 from ._fast import closed_forms
 from ._fast.switch import shortcuts_allowed
 from ._input.arrays import as_numbers
-from ._input.counts import CountsLike, ListedCounts, as_counts, as_listed
 from ._input.labels import check_same_rows
+from ._input.listed import CountsLike, ListedCounts, as_counts, as_listed
 from ._input.parameters import as_parameter, nats_per_unit
 from ._input.results import as_result
+from ._roots import bisect
 from ._types import TOLERANCE, Array, PerRow
 from .errors import InputError
 from .gap import entropy_gap, gap_by_definition, room
-from .models import Model, is_paper_model
-from .sets.credal_set import tolerance_of
-from .sets.intervals import Intervals
+from .models import Model, has_closed_form
+from .sets.answers import tolerance_of
+from .sets.credal_set import Intervals
 
 GAP_ERROR = 8 * np.finfo(float).eps  # of a closed form, relative to the terms that it sums
 GRID = 17  # points at which a user's family is checked for monotonicity
@@ -154,8 +154,8 @@ def _check_monotone(gap: dict[float, float], sign: int, noise: float) -> None:
 
 
 def _error_of_gap(n: ListedCounts, model: Model) -> float:
-    """Only intervals have an exact H*."""
-    if is_paper_model(model) or isinstance(credal_set := model(n.written_out()), Intervals):
+    """Only closed forms and intervals are exact."""
+    if has_closed_form(model) or isinstance(credal_set := model(n.written_out()), Intervals):
         return GAP_ERROR * np.log(n.K)
     return tolerance_of(credal_set)
 

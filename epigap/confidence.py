@@ -7,10 +7,10 @@ import math
 
 import numpy as np
 
-from ._bisect import bisect
-from ._input.counts import CountsLike, as_listed, k_of
+from ._input.listed import CountsLike, as_listed, k_of
 from ._input.parameters import as_level
 from ._input.results import in_base
+from ._roots import bisect
 from ._types import TINY, TOLERANCE, Array, PerRow
 from .errors import InputError
 from .sets.shannon import entropy_terms, shannon

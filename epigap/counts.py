@@ -1,6 +1,6 @@
 """The empirical distribution and its entropy (Section 3)."""
 
-from ._input.counts import CountsLike, as_listed
+from ._input.listed import CountsLike, as_listed
 from ._input.results import in_base
 from ._types import Array, PerRow
 from .sets.shannon import shannon

@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ._input.counts import CountsLike, as_listed
+from ._input.listed import CountsLike, as_listed
 from ._input.parameters import as_parameter
 from .counts import entropy
 from .gap import entropy_gap
 from .models import Model
-from .sets.credal_set import CredalSet, center_of
+from .sets.answers import center_of
+from .sets.credal_set import CredalSet
 
 # In the order of Table 4: (H, gap) is (low, low), (low, high), (high, low), (high, high).
 READINGS = ("confident", "possibly overconfident", "ambiguous", "ambiguous and cautious")

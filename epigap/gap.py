@@ -3,20 +3,24 @@
 import numpy as np
 
 from ._fast import closed_forms
+from ._fast.blocks import joined
 from ._fast.switch import shortcuts_allowed
-from ._input.counts import CountsLike, as_listed
+from ._input.listed import CountsLike, as_listed
 from ._input.results import as_result, in_base
-from ._model_checks import measure_model, measure_set
+from ._model_sets import sets_and_centers
 from ._types import Array, PerRow
 from .counts import empirical
 from .errors import refuse
 from .models import Model, has_closed_form
-from .sets.credal_set import CredalSet, tolerance_of
-from .sets.intervals import Intervals
+from .sets.answers import tolerance_of
+from .sets.credal_set import CredalSet, Intervals
 from .sets.maxent import max_entropy, max_entropy_distribution
 from .sets.shannon import shannon
 
-ENTROPY_NOISE = 1e-14  # what rounding can add to H* − H, as a share of log K
+
+def gap_by_definition(credal_set: CredalSet, p_hat: Array) -> Array:
+    """Eq. 40: EG = H* − H(p̂)."""
+    return max_entropy(credal_set) - shannon(p_hat)
 
 
 def entropy_gap(
@@ -41,27 +45,12 @@ def entropy_gap(
     >>> round(entropy_gap(Hull([[1, 0], [0.8, 0.2]])), 6)
     0.175319
     """
-    if isinstance(counts, CredalSet):
-        gap = measure_set(_gap, counts, model, k)
-    elif has_closed_form(model):  # the same number, for any K, without building the set
-        gap = model.closed_form_gap(as_listed(counts, k))
-    else:
-        gap = measure_model(_gap, as_listed(counts, k), model)
-    return in_base(gap, base)
-
-
-def gap_by_definition(credal_set: CredalSet, p_hat: Array) -> Array:
-    """Eq. 40."""
-    return max_entropy(credal_set) - shannon(p_hat)
-
-
-def _gap(credal_set: CredalSet, p_hat: Array) -> Array:
-    """Eq. 40, checked, and cleared of rounding noise."""
-    gap = gap_by_definition(credal_set, p_hat)
-    _check_not_negative(gap, credal_set)
-    if shortcuts_allowed():  # a gap of 0 should read as 0
-        return np.where(gap > ENTROPY_NOISE * np.log(p_hat.shape[-1]), gap, 0.0)
-    return np.asarray(gap)
+    if has_closed_form(model) and not isinstance(counts, CredalSet):
+        # The same number, for any K, without building the set.
+        return in_base(model.closed_form_gap(as_listed(counts, k)), base)
+    pairs, batch = sets_and_centers(counts, model, k)  # a few rows at a time
+    gaps = (_cleared(gap_by_definition(P, p_hat), P, p_hat) for P, p_hat in pairs)
+    return in_base(joined(gaps, batch), base)
 
 
 def normalized_gap(
@@ -76,12 +65,11 @@ def normalized_gap(
     >>> normalized_gap([[5, 5], [9, 1]], IDM(s=1)).round(6)
     array([     nan, 0.404974])
     """
-    if isinstance(counts, CredalSet):
-        return as_result(measure_set(_normalized_gap, counts, model, k))
-    listed = as_listed(counts, k)
-    if has_closed_form(model):
+    if has_closed_form(model) and not isinstance(counts, CredalSet):
+        listed = as_listed(counts, k)
         return as_result(share_of_room(model.closed_form_gap(listed), room(listed)))
-    return as_result(measure_model(_normalized_gap, listed, model))
+    pairs, batch = sets_and_centers(counts, model, k)
+    return as_result(joined((_normalized_gap(P, p_hat) for P, p_hat in pairs), batch))
 
 
 def room(counts: CountsLike) -> Array:
@@ -107,6 +95,14 @@ def _normalized_gap(credal_set: CredalSet, p_hat: Array) -> Array:
     if not isinstance(credal_set, Intervals):  # with less room, not three digits are certain
         most = np.where(most >= 1000 * tolerance_of(credal_set), most, 0.0)
     return share_of_room(np.maximum(gap, 0), most)
+
+
+def _cleared(gap: Array, credal_set: CredalSet, p_hat: Array) -> Array:
+    """The gap, checked, and with the rounding noise around 0 cleared away."""
+    _check_not_negative(gap, credal_set)
+    if shortcuts_allowed():
+        return np.where(gap > closed_forms.NOISE * np.log(p_hat.shape[-1]), gap, 0.0)
+    return np.asarray(gap)
 
 
 def _check_not_negative(gap: Array, credal_set: CredalSet) -> None:

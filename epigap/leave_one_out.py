@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._bisect import bisect
-from ._input.counts import CountsLike, as_listed
+from ._input.listed import CountsLike, as_listed
 from ._input.results import as_result
+from ._roots import bisect
 from ._types import TINY, Array, Indices, Mask, PerRow
 from .errors import refuse
 

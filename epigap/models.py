@@ -7,21 +7,24 @@ small gap, and is the only route for a huge K, since it never writes the classes
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeGuard
+from typing import Any, Protocol, TypeGuard
 
 import numpy as np
 
 from ._fast import closed_forms
 from ._fast.switch import shortcuts_allowed
-from ._input.counts import CountsLike, ListedCounts, as_counts, as_listed
 from ._input.labels import labels_of
+from ._input.listed import CountsLike, ListedCounts, as_counts, as_listed
 from ._input.parameters import as_parameter, as_row_parameter
 from ._types import Array, PerRow
 from .errors import InputError
-from .sets.credal_set import CredalSet
-from .sets.intervals import Intervals, with_labels
+from .sets.credal_set import CredalSet, Intervals, with_labels
 
 Model = Callable[[Any], CredalSet]  # it is given counts as an array of shape (..., K)
+
+
+class HasClosedForm(Protocol):
+    def closed_form_gap(self, counts: ListedCounts) -> Array: ...
 
 
 @dataclass(frozen=True)
@@ -122,9 +125,12 @@ def is_paper_model(model: object) -> bool:
     return type(model) in (IDM, Contamination, ANPIM)
 
 
-def has_closed_form(model: object) -> TypeGuard[IDM | Contamination | ANPIM]:
-    """Whether the model has a closed form, and `without_shortcuts` has not turned it off."""
-    return is_paper_model(model) and shortcuts_allowed()
+def has_closed_form(model: object) -> TypeGuard[HasClosedForm]:
+    """Whether the model's own class has one, and `without_shortcuts` has not turned it off.
+
+    A subclass inherits none, since it may have changed the set.
+    """
+    return "closed_form_gap" in vars(type(model)) and shortcuts_allowed()
 
 
 def paper_models(s: float | Array = 1.0, epsilon: float = 0.1) -> dict[str, Model]:

@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 import tomllib
+from graphlib import TopologicalSorter
 from importlib.metadata import packages_distributions
 from importlib.util import resolve_name
 
@@ -57,9 +58,18 @@ def test_imports_run_one_way():
     assert [(m, name) for m, source in SOURCES.items() for name in out_of_order(m, source)] == []
 
 
+def test_no_modules_import_each_other_in_a_circle():
+    def modules(names):
+        return {name for full in names for name in (full, full.rpartition(".")[0])} & set(SOURCES)
+
+    graph = {module: modules(imports(module, source)) for module, source in SOURCES.items()}
+    assert "epigap.sets.water" in graph["epigap.sets.credal_set"]
+    TopologicalSorter(graph).prepare()  # raises CycleError
+
+
 @pytest.mark.parametrize(
     ("folder", "may_import"),
-    [("_fast", {"_types", "_bisect", "errors"}), ("_input", {"_types", "errors", "_fast"})],
+    [("_fast", {"_types", "errors"}), ("_input", {"_types", "errors", "_fast"})],
 )
 def test_shortcuts_and_input_stand_below_the_papers_files(folder, may_import):
     inside = {m: source for m, source in SOURCES.items() if m.startswith(f"epigap.{folder}.")}

@@ -1,4 +1,4 @@
-"""Shortcuts: quicker ways to what the paper's files define, or ways that keep more digits.
+"""The three models' closed forms, their switch, and the loop over blocks of rows.
 
 They take plain arrays, and the paper's files call them by name. docs/mathematics.md derives them.
 """

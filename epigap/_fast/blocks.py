@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from .._types import Array, Numbers, Shape
+from .._types import Array, Mask, Numbers, Shape
 from ..errors import InputError
 
 BLOCK_SIZE = 2**16  # numbers: few enough to stay in cache, many enough to hide NumPy's overhead
@@ -23,20 +23,38 @@ def split(rows: int, row_size: int) -> Iterator[slice]:
 
 def by_blocks(function: Callable[[slice], Numbers], batch: Shape, row_size: int) -> Numbers:
     """Call function(rows) for each block, and return the results in the shape of the batch."""
-    for rows in split(math.prod(batch), row_size):
-        try:
-            values = function(rows)
-        except InputError as error:
-            if error.row:  # which counts from the start of the block
-                first, *within = error.row
-                error.row = (*map(int, np.unravel_index(rows.start + first, batch)), *within)
-            raise
-        if rows.start == 0:
-            results = np.empty((math.prod(batch), *values.shape[1:]), values.dtype)
-        results[rows] = values
+    return joined(map(function, split(math.prod(batch), row_size)), batch)
+
+
+def joined(blocks: Iterator[Numbers], batch: Shape | None) -> Numbers:
+    """The blocks' results, in the shape of the batch. With no shape, one block is the whole."""
+    if batch is None:
+        return next(blocks)
+    start = 0
+    try:
+        for values in blocks:
+            if start == 0:
+                results = np.empty((math.prod(batch), *values.shape[1:]), values.dtype)
+            results[start : start + len(values)] = values
+            start += len(values)
+    except InputError as error:
+        if error.row:  # which counts from the start of the block
+            first, *within = error.row
+            error.row = (*map(int, np.unravel_index(start + first, batch)), *within)
+        raise
     return results.reshape(batch + results.shape[1:])
 
 
 def quick_copy(table: Numbers) -> Array:
     """A float64 copy of shape (..., K), laid out so that sums over the classes are quick."""
     return table.astype(float, order="F" if table.shape[-1] <= SHORT_ROW else "C")
+
+
+def quick_view(table: Array) -> Array:
+    """The same, for reading only. It copies only rows so short that this pays."""
+    return quick_copy(table) if table.shape[-1] <= SHORT_ROW // 2 else table
+
+
+def quick_rows(table: Array, chosen: Mask) -> Array:
+    """Some rows of a table, laid out as the table is."""
+    return table.T.compress(chosen, -1).T if table.flags.f_contiguous else table[chosen]

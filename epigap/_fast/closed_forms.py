@@ -13,6 +13,7 @@ import numpy as np
 from .._types import TINY, Array, Mask, PerRow
 
 NEARLY_UNIFORM = 1e-3  # a gap below this share of its terms has lost digits to their cancelling
+NOISE = 1e-14  # what rounding can add to a difference of entropies, as a share of their size
 SMALLEST_DIVISOR = 1e-290  # stands in for 0; any count divided by it is still finite
 
 
@@ -28,7 +29,7 @@ def idm_gap(n: Array, N: Array, K: int, s: PerRow) -> Array:
     rarest = 0 if unlisted else n.min(0)
     height = n - rarest
     s = np.minimum(s, K * height.max(0) - height.sum(0))  # any more would change nothing
-    depth = _depth_of_water(height, unlisted, s)
+    depth = depth_of_water(height, unlisted, s)
     t, n_minus_t = np.maximum(rarest + depth, SMALLEST_DIVISOR), height - depth
 
     terms = _log_ratio(n, t, n_minus_t)
@@ -49,6 +50,11 @@ def contamination_gap(n: Array, N: Array, K: int, epsilon: float) -> Array:
     """Contamination is the IDM with s = Nε / (1 − ε) (Eqs. 85-89)."""
     s = N * (epsilon / (1 - epsilon)) if epsilon < 1 else np.inf
     return idm_gap(n, N, K, s)
+
+
+def room(p: Array) -> Array:
+    """log K − H(p), which is the gap of the vacuous model (Eq. 75), for K listed probabilities."""
+    return contamination_gap(p, p.sum(0), len(p), 1.0)
 
 
 def anpim_gap(n: Array, N: Array, K: int) -> Array:
@@ -88,7 +94,7 @@ def anpim_gap(n: Array, N: Array, K: int) -> Array:
     return gap
 
 
-def _depth_of_water(height: Array, unlisted: float, s: Array) -> Array:
+def depth_of_water(height: Array, unlisted: float, s: Array) -> Array:
     """Solve Σ max(depth − heightᵢ, 0) = s.
 
     Share s among the classes under water, see which are under the new level, and repeat until they

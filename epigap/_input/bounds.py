@@ -60,6 +60,8 @@ def repaired(lower: Array, upper: Array) -> tuple[Array, Array]:
 
 def non_empty_bounds(lower: Array, upper: Array) -> tuple[Array, Array]:
     """The repaired bounds, if some distribution fits them."""
+    if np.minimum(*slack(lower, upper)).min(initial=0) >= -TOLERANCE:
+        return lower, upper
     lower, upper = repaired(lower, upper)
     spare, excess = slack(lower, upper)
     refuse(

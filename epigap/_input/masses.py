@@ -13,7 +13,7 @@ from .distributions import allowed_error
 from .labels import Labels
 from .parameters import as_count
 
-MOST_CLASSES = 10**7  # each is stored with its name
+MOST_NAMES = 10**7  # each is stored with its name
 
 
 def as_classes(classes: Iterable[Hashable] | int | None, focal_sets: Sequence[object]) -> Labels:
@@ -22,9 +22,9 @@ def as_classes(classes: Iterable[Hashable] | int | None, focal_sets: Sequence[ob
         classes = _mentioned(focal_sets)
     elif not isinstance(classes, Iterable):
         classes = range(as_count(classes, "classes"))
-    beyond_limit = isinstance(classes, range) and classes[MOST_CLASSES:]
-    if beyond_limit or len(names := tuple(islice(classes, MOST_CLASSES + 1))) > MOST_CLASSES:
-        raise InputError(f"a Belief may have at most {MOST_CLASSES:,} classes")
+    beyond_limit = isinstance(classes, range) and classes[MOST_NAMES:]
+    if beyond_limit or len(names := tuple(islice(classes, MOST_NAMES + 1))) > MOST_NAMES:
+        raise InputError(f"a Belief may have at most {MOST_NAMES:,} classes")
     if len(names) < 2 or len(set(names)) < len(names):
         raise InputError(f"classes must list two or more, each once; got {names!r:.60}")
     return names

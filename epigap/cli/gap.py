@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._input.counts import as_listed
+from .._input.listed import as_listed
 from .._input.parameters import as_level, nats_per_unit
 from ..data import export, gap_table, read_counts
 from ..data.doubt import Doubt, Keywords

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._input.counts import MAX_TOTAL
+from .._input.listed import MAX_TOTAL
 from .._types import Array
 
 Cells = NDArray[Any]  # of str

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from .._input.counts import K_ATTRIBUTE
+from .._input.listed import K_ATTRIBUTE
 from .checks import check_layout
 from .doubt import Doubt
 from .formats import contents, rows_of

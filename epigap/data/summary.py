@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .._input.counts import CountsLike, ListedCounts, as_listed
+from .._input.listed import CountsLike, ListedCounts, as_listed
 from .._input.parameters import nats_per_unit
-from .._model_checks import as_models
+from .._model_sets import as_models
 from .._types import Array, Indices
 from ..confidence import entropy_interval
 from ..counts import entropy

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .._input.counts import MAX_TOTAL
+from .._input.listed import MAX_TOTAL
 from .cells import GROUPED, MISSING, REMARK, count, each, folded, is_number, why_no_count
 from .doubt import Doubt, Keywords, limit, listing
 from .formats import MAX_CELLS

@@ -18,7 +18,7 @@ from .._types import Array, Indices, Mask, Numbers
 from ..errors import InputError
 from ..gap import entropy_gap
 from ..models import IDM, Model
-from ..sets.intervals import Intervals, bounds_of
+from ..sets.credal_set import Intervals, bounds_of
 from ._sklearn import Classes, Labels, Table, as_input_error
 from .growing import Draw, Grower
 from .nodes import as_samples

@@ -6,16 +6,16 @@ from typing import cast
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._input.counts import CountsLike, as_counts, k_of
-from .._model_checks import as_models
+from .._input.listed import CountsLike, as_counts, k_of
+from .._model_sets import as_models
 from .._types import Array
 from ..counts import empirical
 from ..errors import InputError
 from ..models import Model, is_paper_model
-from ..sets.credal_set import CredalSet
-from ..sets.intervals import Intervals, bounds_of
-from ..sets.maxent import max_entropy_distribution, water_filled
+from ..sets.credal_set import CredalSet, Intervals, bounds_of
+from ..sets.maxent import max_entropy_distribution
 from ..sets.procedure import Step
+from ..sets.water import most_even_within
 from .inputs import (
     UNLISTED,
     Models,
@@ -97,7 +97,7 @@ def _of_model(model: Model, n: Array, K: int) -> tuple[Array, Array, Array]:
     if len(n) < K and is_paper_model(model):  # their unobserved classes are all alike
         bounds = bounds_of(model(n))
         times = np.append(np.ones(len(n) - 1), K - len(n) + 1)
-        return bounds.lower, bounds.upper, water_filled(bounds.lower, bounds.upper, times)
+        return bounds.lower, bounds.upper, most_even_within(bounds.lower, bounds.upper, times)
     return _of_set(model(as_counts(n, k=K)[0]), len(n))
 
 

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from .._input.counts import CountsLike, as_listed
 from .._input.labels import check_same_labels
+from .._input.listed import CountsLike, as_listed
 from .._types import Array
 from ..errors import InputError
 from ..models import Model
-from ..sets.credal_set import CredalSet, as_set, class_labels, shape_of
+from ..sets.answers import shape_of
+from ..sets.credal_set import CredalSet, as_set, class_labels
 from .style import note
 
 Models = Mapping[str, Model] | None

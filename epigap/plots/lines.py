@@ -11,8 +11,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogFormatter
 from numpy.typing import ArrayLike
 
-from .._input.counts import MOST_CLASSES, CountsLike, as_listed, k_of
-from .._model_checks import as_models
+from .._input.listed import LARGEST_K, CountsLike, as_listed, k_of
+from .._model_sets import as_models
 from .._types import Array, Numbers
 from ..counts import empirical
 from ..errors import InputError
@@ -110,9 +110,9 @@ def gap_vs_k(
     counts: CountsLike, models: Models = None, *, most: int = 1000, ax: Axes | None = None
 ) -> Axes:
     """The gap as unobserved classes are added, up to `most` classes in all."""
-    n = one_vector(counts, MOST_CLASSES)
+    n = one_vector(counts, LARGEST_K)
     least = max(2, len(n))
-    greatest = np.clip(most, least, MOST_CLASSES)
+    greatest = np.clip(most, least, LARGEST_K)
     sizes = np.unique(np.geomspace(least, greatest, 25).round().astype(int))
     samples = [as_listed(n, K) for K in sizes]
     return _gaps_against(sizes, "number of classes K", samples, models, ax, xscale="log")

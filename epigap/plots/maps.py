@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Polygon
 
-from .._model_checks import as_models
+from .._model_sets import as_models
 from .._types import Array
 from ..calibration import equivalent_s
 from ..errors import InputError

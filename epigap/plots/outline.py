@@ -3,9 +3,9 @@
 import numpy as np
 
 from .._types import TOLERANCE, Array
+from ..sets.answers import best_member
 from ..sets.corners import vertices
-from ..sets.credal_set import CredalSet, best_member
-from ..sets.intervals import Intervals
+from ..sets.credal_set import CredalSet, Intervals
 
 SMOOTH = 300  # points enough for a curve; a polygon with fewer corners is found exactly
 

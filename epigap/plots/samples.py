@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from .._input.counts import CountsLike
+from .._input.listed import CountsLike
 from ..counts import entropy
 from ..diagnosis import READINGS, diagnose
 from ..errors import InputError

@@ -10,13 +10,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.transforms import Transform
 
-from .._input.counts import CountsLike, as_counts, k_of
-from .._model_checks import as_models
+from .._input.listed import CountsLike, as_counts, k_of
+from .._model_sets import as_models
 from .._types import Array
 from ..counts import empirical, entropy
 from ..errors import InputError
-from ..sets.credal_set import CredalSet
-from ..sets.intervals import Intervals
+from ..sets.credal_set import CredalSet, Intervals
 from ..sets.maxent import max_entropy_distribution
 from ..sets.membership import checked_center
 from .inputs import UNLISTED, Models, Sets, class_names, classes_of, given_sets, one_vector

@@ -12,11 +12,12 @@ from .._input.labels import Labels
 from .._input.masses import as_classes, as_masses, positions_of
 from .._types import Array, Indices, Mask, Shape
 from ..errors import InputError
-from .indexable import IndexableSet
-from .intervals import Intervals, with_labels
+from .batches import Batch
+from .credal_set import CredalSet, Intervals, with_labels
+from .flows import share_evenly
 
 
-class Belief(IndexableSet):
+class Belief(Batch, CredalSet, built_in=True):
     """Every way to share each focal set's mass among its classes.
 
     `masses` maps tuples of classes to masses or counts, which are divided by their total; arrays
@@ -66,6 +67,13 @@ class Belief(IndexableSet):
         rank = worst_first.argsort(-1)
         best_rank = np.maximum.reduceat(rank[..., self._members], self._starts, -1)
         return self._add_up(np.take_along_axis(worst_first, best_rank, -1), self.masses)
+
+    def most_even(self) -> Array:
+        """Exactly, by flows from the focal sets to their classes."""
+        focal_sets, p = focal_positions(self), np.empty(self._batch_shape)
+        for row in np.ndindex(p.shape[:-1]):
+            p[row] = share_evenly(focal_sets, self.masses[row], len(self.classes))
+        return p
 
     def envelope(self) -> Intervals:
         """A class has at least its own mass, and at most that of every focal set that holds it."""

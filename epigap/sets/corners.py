@@ -4,10 +4,10 @@ import numpy as np
 
 from .._types import Array, Mask
 from ..errors import InputError
-from .intervals import Intervals, non_empty
+from .credal_set import Intervals, non_empty
 from .shannon import entropy_terms
 
-MAX_CLASSES = 20  # there are K·2^(K−1) candidate vertices: ten million here
+MOST_FOR_VERTICES = 20  # classes. There are K·2^(K−1) candidate vertices: ten million here
 ERROR_PER_CLASS = np.finfo(float).eps  # how far each term can put a sum of bounds off
 
 Vertices = Array | list["Vertices"]  # a table for one set, nested lists for a batch
@@ -24,10 +24,10 @@ def vertices(intervals: Intervals) -> Vertices:
            [0.5, 0.2, 0.3]])
     """
     lower, upper = non_empty(intervals)
-    if lower.shape[-1] > MAX_CLASSES:
+    if lower.shape[-1] > MOST_FOR_VERTICES:
         raise InputError(
-            f"the number of vertices can be exponential in K; the limit is {MAX_CLASSES} classes, "
-            f"and there are {lower.shape[-1]}"
+            "the number of vertices can be exponential in K; the limit is "
+            f"{MOST_FOR_VERTICES} classes, and there are {lower.shape[-1]}"
         )
     return _vertices(lower, upper)
 

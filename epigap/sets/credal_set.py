@@ -1,26 +1,48 @@
-"""What every credal set is, and what follows from that alone (Section 2.1)."""
+"""Credal sets and probability intervals (Sections 2.1 and 2.2).
+
+They share a file because each defines the other: intervals are a credal set (Eq. 5), and every
+credal set has intervals around it (Eq. 3).
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from copy import copy
+from typing import Any, ClassVar, Self, TypeGuard, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._input.arrays import as_vectors, broadcast
-from .._input.distributions import as_distributions
-from .._input.labels import Labels, as_positions, in_order_of
-from .._input.parameters import as_parameter
-from .._input.results import as_result
-from .._types import PROVED, TOLERANCE, Array, Indices, Mask, PerRow, Shape
+from .._fast.blocks import quick_view
+from .._input.arrays import broadcast, read_only
+from .._input.bounds import (
+    are_within,
+    as_bounds,
+    non_empty_bounds,
+    repaired,
+    slack,
+    sum_to_1,
+    with_center,
+)
+from .._input.labels import Labels, as_positions, check_same_labels, common_labels, in_order_of
+from .._input.results import as_answer, as_result
+from .._types import TOLERANCE, Array, Indices, Mask, PerRow, Shape
 from ..errors import InputError, refuse
+from .answers import best_member, center_of, shape_of
+from .batches import Batch
+from .search import most_even_by_search
+from .water import fill_in_order, most_even_within
 
-if TYPE_CHECKING:
-    from .intervals import Intervals
-
+Kind = TypeVar("Kind", bound="CredalSet")
 Event = ArrayLike | Iterable[Hashable]  # a list of classes, or a mask of True and False
 
+FORMULAS = ("most_even", "envelope", "undominated", "_least_leads")  # a set may have its own
 HUGE = 1e300  # stands in for infinity when a set is asked for its maximizer
+
+
+def is_about_its_set(kind: type, method: str) -> bool:
+    """Whether the class has this method from where its `maximizer` was written, or later."""
+    first = next(base for base in kind.__mro__ if vars(base).keys() & {method, "maximizer"})
+    return method in vars(first)
 
 
 class CredalSet(ABC):
@@ -42,6 +64,19 @@ class CredalSet(ABC):
     center: Any  # anything that NumPy reads as probabilities
     tolerance: float = 0.0
     _labels: Labels | None = None  # the classes' names, if the set was made from labelled data
+    _is_built_in: ClassVar[bool] = False  # the answers of any other set are checked
+
+    def __init_subclass__(cls, built_in: bool = False, **keywords: Any) -> None:
+        """A new `maximizer` makes a new set, for which no inherited formula need hold."""
+        super().__init_subclass__(**keywords)
+        cls._is_built_in = built_in
+        if built_in:
+            return
+        lost = [name for name in FORMULAS if not is_about_its_set(cls, name)]
+        if "most_even" not in vars(cls) and not is_about_its_set(cls, "contains"):
+            lost.append("most_even")  # since it could not be checked
+        for name in lost:
+            setattr(cls, name, getattr(CredalSet, name))
 
     @abstractmethod
     def maximizer(self, f: Array) -> Array:
@@ -49,6 +84,13 @@ class CredalSet(ABC):
 
         f can be constant, and then any member will do.
         """
+
+    def most_even(self) -> Array:
+        """The member of greatest entropy, by a search that proves its answer.
+
+        A class that knows a formula may override this, if it also has a method `contains(p)`.
+        """
+        return most_even_by_search(self)
 
     def upper_expectation(self, f: ArrayLike) -> PerRow:
         """The greatest Σ pᵢ fᵢ in the set. An infinite fᵢ counts only where pᵢ can exceed 0."""
@@ -70,8 +112,6 @@ class CredalSet(ABC):
 
     def envelope(self) -> "Intervals":
         """The tightest intervals around the set (Eq. 3), with the same center."""
-        from .intervals import Intervals  # which is itself a CredalSet
-
         classes = range(shape_of(self)[-1])
         lower = np.stack([self.lower_probability([i]) for i in classes], -1)
         upper = np.stack([self.upper_probability([i]) for i in classes], -1)
@@ -120,6 +160,116 @@ class CredalSet(ABC):
         return as_positions(self._labels, listed)
 
 
+class Intervals(Batch, CredalSet, built_in=True):
+    """Bounds lᵢ ≤ pᵢ ≤ uᵢ of shape (..., K), and the credal set they define (Eqs. 4-5).
+
+    `lower` and `upper` are read-only copies, except that a file mapped for reading stays on disk.
+    Every test allows 1e-12 for rounding, and gives one answer for each row; sums of float32 numbers
+    may miss 1 by 1e-4. Bare bounds have no `center`, and so no gap of their own.
+
+    >>> loose = Intervals([0.5, 0.1], [1.0, 0.3])
+    >>> loose.is_reachable()
+    False
+    >>> loose.tightened()
+    Intervals(lower=[0.7, 0.1], upper=[0.9, 0.3])
+    """
+
+    center: Array | None = None
+
+    def __init__(
+        self, lower: ArrayLike, upper: ArrayLike, *, center: ArrayLike | None = None
+    ) -> None:
+        self._labels = common_labels([lower, upper, center], "the bounds and the center")
+        self._lower, self._upper = as_bounds(lower, upper)
+        if center is not None:
+            self._lower, self._upper, self.center = with_center(self.lower, self.upper, center)
+
+    @property
+    def lower(self) -> Array:
+        """lᵢ for each class."""
+        return self._lower
+
+    @property
+    def upper(self) -> Array:
+        """uᵢ for each class."""
+        return self._upper
+
+    @property
+    def width(self) -> Array:
+        """uᵢ − lᵢ for each class."""
+        return self.upper - self.lower
+
+    def __repr__(self) -> str:
+        lower, upper = (np.array2string(b, separator=", ") for b in (self.lower, self.upper))
+        return f"Intervals(lower={lower}, upper={upper})"
+
+    def is_empty(self) -> bool | Mask:
+        """Whether no distribution fits the bounds, that is, unless Σlᵢ ≤ 1 ≤ Σuᵢ."""
+        spare, excess = slack(*repaired(self.lower, self.upper))
+        return as_answer((np.minimum(spare, excess) < -TOLERANCE)[..., 0])
+
+    def is_reachable(self) -> bool | Mask:
+        """Whether some distribution in the set attains each bound (Eqs. 9-10)."""
+        # Rearranged, the two equations say that no interval is wider than either slack.
+        lower, upper = repaired(self.lower, self.upper)
+        spare, excess = slack(lower, upper)
+        return as_answer((upper - lower <= np.minimum(spare, excess) + TOLERANCE).all(-1))
+
+    def tightened(self) -> "Intervals":
+        """The same credal set with reachable bounds (Eq. 8)."""
+        lower, upper = non_empty_bounds(self.lower, self.upper)
+        spare, excess = slack(lower, upper)
+        lower, upper = (upper - excess).clip(lower, upper), (lower + spare).clip(lower, upper)
+        tight = Intervals(np.minimum(lower, upper), upper)  # rounding can cross a single point
+        tight.center = self.center
+        return with_labels(tight, self._labels)
+
+    envelope = tightened
+
+    def maximizer(self, f: ArrayLike) -> Array:
+        """Fill the classes to their upper bounds, from the greatest f down."""
+        lower, upper = non_empty_bounds(self.lower, self.upper)
+        order = np.argsort(-self._as_values(f))
+        return fill_in_order(*broadcast(lower, upper, order))
+
+    def most_even(self) -> Array:
+        """Water filling (Section 2.3)."""
+        return most_even_within(*non_empty_bounds(quick_view(self.lower), quick_view(self.upper)))
+
+    def undominated(self) -> Mask:
+        """A mask of the classes whose upper probability no other's lower probability exceeds."""
+        tight = self.tightened()
+        return tight.upper >= tight.lower.max(-1, keepdims=True) - TOLERANCE
+
+    def contains(self, p: ArrayLike) -> bool | Mask:
+        """Whether p is a distribution in the credal set (Eq. 5)."""
+        p = in_order_of(self._labels, p, "probabilities")
+        return as_answer((are_within(self.lower, self.upper, p) & sum_to_1(p))[..., 0])
+
+    def is_subset_of(self, other: "Intervals") -> bool | Mask:
+        """Whether this credal set lies inside the other (Eq. 51), whatever their loose bounds."""
+        check_same_labels(self._labels, as_intervals(other)._labels, "the two sets")
+        tight, outer = self.tightened(), repaired(other.lower, other.upper)
+        inside = are_within(*outer, tight.lower) & are_within(*outer, tight.upper)
+        return as_answer(inside[..., 0])
+
+    @property
+    def _batch_shape(self) -> Shape:
+        return self.lower.shape
+
+    def _rows(self, index: tuple[Any, ...]) -> Self:
+        part = copy(self)
+        part._lower = read_only(self.lower[index])
+        part._upper = read_only(self.upper[index])
+        part.center = None if self.center is None else self.center[index]
+        return part
+
+
+def is_a(credal_set: object, kind: type[Kind]) -> TypeGuard[Kind]:
+    """Whether it is a set of this kind, and not a subclass that has changed the set."""
+    return isinstance(credal_set, kind) and type(credal_set).maximizer is kind.maximizer
+
+
 def _is_mask(event: object) -> bool:
     """Whether an event is given as True or False for each class."""
     if isinstance(event, np.ndarray) and event.dtype != object:
@@ -140,43 +290,26 @@ def as_set(credal_set: object) -> CredalSet:
     return credal_set
 
 
-# What a set says of itself is checked, since a subclass may be anyone's.
+def with_labels(intervals: Intervals, labels: Labels | None) -> Intervals:
+    """Name the classes of new intervals, so that a labelled f is matched to them by name."""
+    intervals._labels = labels
+    return intervals
 
 
-def shape_of(credal_set: CredalSet) -> Shape:
-    """(..., K). A user's set may have one center and, say, a radius for each row."""
-    if known := getattr(credal_set, "_batch_shape", None):
-        return known
-    return best_member(credal_set, np.zeros(_stated_center(credal_set).shape)).shape
-
-
-def center_of(credal_set: CredalSet) -> Array:
-    """A distribution for each row. `checked_center` also asks whether it is in the set."""
-    return np.broadcast_to(_stated_center(credal_set), shape_of(credal_set))
-
-
-def tolerance_of(credal_set: CredalSet) -> float:
-    """How closely the set's H* can be proved: to 1e-9, unless it states a coarser tolerance."""
-    name = f"{type(credal_set).__name__}.tolerance"
-    return max(PROVED, as_parameter(credal_set.tolerance, name, high=1))
-
-
-def best_member(credal_set: CredalSet, f: Array) -> Array:
-    """The set's maximizer of f, if that is a distribution of the right shape."""
-    name = f"the results of {type(credal_set).__name__}.maximizer"
-    found = as_vectors(credal_set.maximizer(f.copy()), name)
-    if found.min(initial=0) < 0:  # an inexact solver leaves its zeros a little to either side
-        found = np.where((found < 0) & (found >= -tolerance_of(credal_set)), 0, found)
-    p = as_distributions(found, name)
-    if p.shape[-1] != f.shape[-1]:
-        raise InputError(f"{name} have shape {p.shape} where f has {f.shape}")
-    return broadcast(p, f)[0]
-
-
-def _stated_center(credal_set: CredalSet) -> Array:
-    if (center := getattr(credal_set, "center", None)) is None:
+def as_intervals(intervals: object) -> Intervals:
+    if not is_a(intervals, Intervals):
         raise InputError(
-            f"this {type(credal_set).__name__} has no center: give it one, "
-            "or give counts and a model"
+            f"expected Intervals, as from IDM()(counts), but got {type(intervals).__name__}"
         )
-    return as_distributions(center, "the probabilities of the center")
+    return intervals
+
+
+def bounds_of(credal_set: CredalSet) -> Intervals:
+    """Intervals as they were given, and any other set's envelope."""
+    return credal_set if is_a(credal_set, Intervals) else credal_set.envelope()
+
+
+def non_empty(intervals: object) -> tuple[Array, Array]:
+    """The lower and upper bounds, if these are Intervals that hold a distribution."""
+    checked = as_intervals(intervals)
+    return non_empty_bounds(checked.lower, checked.upper)

@@ -11,14 +11,14 @@ from .._fast.blocks import split
 from .._input.results import in_base
 from .._types import Array, Mask, PerRow, Shape
 from ..errors import InputError
+from .answers import shape_of
 from .belief import Belief, focal_positions
-from .credal_set import CredalSet, as_set, shape_of
-from .indexable import IndexableSet
+from .credal_set import CredalSet, as_set, is_a
 
-MOST_CLASSES = 16  # a set other than a Belief is asked about each of its 2^K events
+MOST_FOR_EVENTS = 16  # classes: a set other than a Belief is asked about each of its 2^K events
 
 
-def hartley(belief: CredalSet, *, base: float | None = None) -> PerRow:
+def hartley(credal_set: CredalSet, *, base: float | None = None) -> PerRow:
     """The generalised Hartley measure Σ m(A) log |A|, over all events A (Abellán and Moral, 2000).
 
     A Belief gives its masses m. For any other set, of at most 16 classes, m is the Möbius
@@ -30,16 +30,15 @@ def hartley(belief: CredalSet, *, base: float | None = None) -> PerRow:
     >>> round(hartley(ANPIM()([9, 1, 0])), 6)
     0.179176
     """
-    credal_set = as_set(belief)
-    if isinstance(credal_set, Belief):
+    if is_a(credal_set, Belief):
         sizes = [len(focal_set) for focal_set in focal_positions(credal_set)]
         return in_base(credal_set.masses @ np.log(sizes), base)
 
-    shape = shape_of(credal_set)
+    shape = shape_of(as_set(credal_set))
     K = shape[-1]
-    if K > MOST_CLASSES:
+    if K > MOST_FOR_EVENTS:
         raise InputError(
-            f"the Hartley measure needs all 2^K events, so K may be at most {MOST_CLASSES} "
+            f"the Hartley measure needs all 2^K events, so K may be at most {MOST_FOR_EVENTS} "
             f"unless the set is a Belief; got {K:,}"
         )
     weight, total = _weight_by_size(K), np.zeros(shape[:-1])
@@ -54,7 +53,7 @@ def _lower_probabilities(credal_set: CredalSet, shape: Shape) -> Iterator[tuple[
     every_event = (np.arange(2**K)[:, None] >> np.arange(K)) % 2 == 1
     for block in split(2**K, max(1, math.prod(shape))):
         events = every_event[block]
-        if isinstance(credal_set, IndexableSet):  # the built-in sets take many events at once
+        if credal_set._is_built_in:  # which takes many events at once
             masks = np.expand_dims(events, tuple(range(1, len(shape))))
             yield events, np.asarray(credal_set.lower_probability(masks))
         else:

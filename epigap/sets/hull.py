@@ -1,29 +1,26 @@
 """The convex hull of some distributions, such as an ensemble's predictions."""
 
-import math
 from collections.abc import Callable
 from copy import copy
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._fast.blocks import BLOCK_SIZE, by_blocks
+from .._fast.blocks import joined
 from .._input.arrays import as_numbers, is_read_only_file, read_only
 from .._input.distributions import as_distributions
 from .._input.labels import common_labels, in_order_of, labels_of
 from .._old_pickles import hull_state
-from .._types import Array, Indices, Mask, Numbers, Shape
+from .._types import PROVED, Array, Indices, Mask, Numbers, Shape
 from ..errors import InputError, refuse
-from .credal_set import CredalSet
-from .indexable import IndexableSet
-from .intervals import Intervals, with_labels
-from .solver import separate
-
-Kind = TypeVar("Kind", bound=CredalSet)
+from .batches import Batch, in_parts
+from .credal_set import CredalSet, Intervals, with_labels
+from .mixtures import most_even_mixture
+from .search import separate
 
 
-class Hull(IndexableSet):
+class Hull(Batch, CredalSet, built_in=True):
     """Every mixture of M distributions, given with shape (..., M, K).
 
     Its center is their mean, unless another distribution in the hull is given.
@@ -54,7 +51,7 @@ class Hull(IndexableSet):
             self._labels = labels_of(getattr(members, "T", None))
         given = np.moveaxis(given, axis, -2)
         self._given = given if is_read_only_file(members) else given.copy()
-        in_parts(lambda part: part.members[..., 0, 0], self)  # reading them checks them
+        self._by_parts(lambda part: part.members[..., 0, 0])  # reading them checks them
         if center is not None:
             self._set_center(center)
 
@@ -68,7 +65,7 @@ class Hull(IndexableSet):
         if self._center is not None:
             return self._center
         M = self._given.shape[-2]  # with few classes, einsum is several times quicker than mean
-        return in_parts(lambda part: np.einsum("...mk->...k", part.members) / M, self)
+        return self._by_parts(lambda part: np.einsum("...mk->...k", part.members) / M)
 
     def __repr__(self) -> str:
         *batch, M, K = self._given.shape
@@ -82,13 +79,18 @@ class Hull(IndexableSet):
         P = np.broadcast_to(P, (*f.shape[:-1], *P.shape[-2:]))
         return np.take_along_axis(P, best, -2)[..., 0, :]
 
+    def most_even(self) -> Array:
+        """Found among the few members that have any weight, or else by the general search."""
+        mixture = most_even_mixture(self.members, PROVED)
+        return super().most_even() if mixture is None else mixture
+
     def envelope(self) -> Intervals:
-        lower = in_parts(lambda part: part.members.min(-2), self)
-        upper = in_parts(lambda part: part.members.max(-2), self)
+        lower = self._by_parts(lambda part: part.members.min(-2))
+        upper = self._by_parts(lambda part: part.members.max(-2))
         return with_labels(Intervals(lower, upper, center=self.center), self._labels)
 
     def undominated(self) -> Mask:
-        return in_parts(CredalSet.undominated, self)
+        return self._by_parts(CredalSet.undominated)
 
     def _least_leads(self, rival: Indices) -> Array:
         P = self.members
@@ -97,6 +99,15 @@ class Hull(IndexableSet):
     @property
     def _batch_shape(self) -> Shape:
         return (*self._given.shape[:-2], self._given.shape[-1])
+
+    @property
+    def _row_size(self) -> int:
+        return self._given.shape[-2] * super()._row_size + 1
+
+    def _by_parts(self, measure: Callable[[Self], Numbers]) -> Numbers:
+        """measure(self), a few rows at a time, since the members may not fit in memory."""
+        parts, batch = in_parts(self)
+        return joined(map(measure, parts), batch)
 
     def _rows(self, index: tuple[Any, ...]) -> Self:
         part = copy(self)
@@ -118,27 +129,7 @@ class Hull(IndexableSet):
             outside, undecided = separate(part, part.center)
             return ~outside & ~undecided
 
-        refuse({"the center must be in the hull": ~in_parts(is_proved_inside, self)[..., None]})
+        refuse({"the center must be in the hull": ~self._by_parts(is_proved_inside)[..., None]})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(hull_state(state))
-
-
-def in_parts(measure: Callable[[Kind], Numbers], credal_set: Kind) -> Numbers:
-    """measure(credal_set), but a few rows at a time for hulls and intervals, which can be huge."""
-    whole: CredalSet = credal_set
-    if type(whole) is Hull:  # not a subclass, whose rows may have more to them
-        *batch, M, K = whole._given.shape
-        row_size = M * K // 2 + 1  # the hull solvers do best on blocks of double size
-    elif type(whole) is Intervals:
-        *batch, row_size = whole.lower.shape
-    else:
-        return measure(credal_set)
-    if not batch or math.prod(batch) * row_size <= BLOCK_SIZE:
-        return measure(credal_set)
-
-    def on_block(rows: slice) -> Numbers:
-        index = rows if len(batch) == 1 else np.unravel_index(np.r_[rows], batch)
-        return measure(cast(Kind, whole[index]))
-
-    return by_blocks(on_block, tuple(batch), row_size)

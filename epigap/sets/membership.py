@@ -4,10 +4,9 @@ import numpy as np
 
 from .._types import TOLERANCE, Array, Mask
 from ..errors import InputError, refuse
-from .belief import Belief
-from .credal_set import CredalSet, center_of
-from .hull import Hull
-from .solver import separate
+from .answers import center_of
+from .credal_set import CredalSet
+from .search import separate
 
 ROUNDS_FOR_A_CENTER = 160  # a proof takes about a round for each class, and rounds grow slower
 
@@ -24,7 +23,7 @@ def is_outside(credal_set: CredalSet, p: Array) -> Mask:
     if hasattr(credal_set, "contains"):
         return ~np.broadcast_to(credal_set.contains(p), p.shape[:-1]).astype(bool)
     is_center = (abs(center_of(credal_set) - p) <= TOLERANCE).all()
-    if is_center and type(credal_set) in (Hull, Belief):  # it was checked, if it was given
+    if is_center and credal_set._is_built_in:  # it was checked, if it was given
         return np.zeros(p.shape[:-1], bool)
     outside, undecided = separate(credal_set, p, ROUNDS_FOR_A_CENTER if is_center else None)
     if undecided.any() and not outside.any():

@@ -8,23 +8,24 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .._fast.blocks import by_blocks
+from .._fast.blocks import by_blocks, joined
 from .._input.results import in_base
 from .._types import TOLERANCE, Array, PerRow, Shape
 from ..errors import InputError
+from .batches import in_parts
 from .belief import Belief, focal_positions
-from .corners import MAX_CLASSES, least_over_vertices
-from .credal_set import CredalSet, as_set
-from .hull import Hull, in_parts
-from .intervals import Intervals, fill_in_order, non_empty
+from .corners import MOST_FOR_VERTICES, least_over_vertices
+from .credal_set import CredalSet, Intervals, as_set, is_a, non_empty
+from .hull import Hull
 from .shannon import entropy_terms, shannon
+from .water import fill_in_order
 
 FEW_CLASSES = 12  # up to here, trying every vertex is quicker than searching
 BUDGET = 2 * 10**7  # for one search: its boxes times (K + 1000), which is about a second
 CLOSED = TOLERANCE / 10  # a bracket this narrow is an answer
 
 
-def min_entropy(intervals: CredalSet, *, base: float | None = None) -> PerRow:
+def min_entropy(credal_set: CredalSet, *, base: float | None = None) -> PerRow:
     """The exact least entropy of any distribution in Intervals, a Hull or a Belief.
 
     One sort finds it when the lower and the upper bounds rank the classes alike, as they do in the
@@ -34,12 +35,14 @@ def min_entropy(intervals: CredalSet, *, base: float | None = None) -> PerRow:
     >>> round(min_entropy(Intervals([0.4, 0.4], [0.6, 0.6])), 6)
     0.673012
     """
-    credal_set = as_set(intervals)
-    if isinstance(credal_set, Hull):
-        return in_base(in_parts(lambda part: shannon(part.members).min(-1), credal_set), base)
-    if isinstance(credal_set, Intervals):
-        return in_base(in_parts(_least_in_intervals, credal_set), base)
-    if isinstance(credal_set, Belief):
+    as_set(credal_set)
+    if is_a(credal_set, Hull):
+        hulls, batch = in_parts(credal_set)
+        return in_base(joined((shannon(part.members).min(-1) for part in hulls), batch), base)
+    if is_a(credal_set, Intervals):
+        parts, batch = in_parts(credal_set)
+        return in_base(joined(map(_least_in_intervals, parts), batch), base)
+    if is_a(credal_set, Belief):
         return in_base(_least_in_belief(credal_set), base)
     raise InputError(
         f"there is no exact method for the least entropy of a {type(credal_set).__name__}, "
@@ -69,7 +72,7 @@ def _searched(lower: Array, upper: Array, row: Shape) -> float:
     low, high = _branch_and_bound(lower, upper, max(20, BUDGET // (K + 1000)))
     if high - low <= CLOSED:
         return high
-    if K <= MAX_CLASSES:
+    if K <= MOST_FOR_VERTICES:
         return float(least_over_vertices(lower[None], upper[None])[0])
     raise InputError(
         "the search for the least entropy is too large, as it can be when many intervals are "
@@ -118,10 +121,10 @@ def _least_in_belief(belief: Belief) -> Array:
     An event is numbered by its bits: class i is in event A if bit i of A is set.
     """
     K = len(belief.classes)
-    if K > MAX_CLASSES:
+    if K > MOST_FOR_VERTICES:
         raise InputError(
             f"the least entropy of a Belief needs all 2^K events, so K may be at most "
-            f"{MAX_CLASSES}; got {K:,}. That of its envelope() is a lower bound"
+            f"{MOST_FOR_VERTICES}; got {K:,}. That of its envelope() is a lower bound"
         )
     focal_events = [sum(1 << i for i in focal_set) for focal_set in focal_positions(belief)]
     masses = belief.masses.reshape(-1, len(focal_events))

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._types import TOLERANCE, Array
 from ..errors import InputError
-from .intervals import Intervals, non_empty
+from .credal_set import Intervals, non_empty
 
 
 class Step(NamedTuple):

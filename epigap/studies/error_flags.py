@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from .._input.parameters import as_count, as_parameter
-from .._model_checks import as_models
+from .._model_sets import as_models
 from .._types import Array, Indices, Mask, Numbers
 from ..counts import entropy
 from ..diagnosis import READINGS

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import entr
 
 from .._input.parameters import as_count, as_parameter
-from .._model_checks import as_models
+from .._model_sets import as_models
 from .._types import TOLERANCE, Array, Numbers
 from ..counts import entropy
 from ..errors import InputError

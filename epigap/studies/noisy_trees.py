@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.tree import DecisionTreeClassifier
 
 from .._input.parameters import as_parameter
-from .._model_checks import as_models
+from .._model_sets import as_models
 from .._types import Array, Indices
 from ..errors import InputError
 from ..learn.growing import Grower

@@ -14,7 +14,7 @@ from scipy.optimize import brentq
 
 from .._types import Array
 from ..models import Model
-from ..sets.maxent import water_filled
+from ..sets.water import most_even_within
 
 
 def maximisers(d: Array, m: Array, models: Iterable[Model]) -> Array:
@@ -23,7 +23,7 @@ def maximisers(d: Array, m: Array, models: Iterable[Model]) -> Array:
     sets: list[Any] = [model(against_the_rest) for model in models]
     lower = np.array([each.lower[:, 0] for each in sets])
     upper = np.array([each.upper[:, 0] for each in sets])
-    return water_filled(lower, upper, m)
+    return most_even_within(lower, upper, m)
 
 
 def additive(d: Array, m: Array, alpha: float) -> Array:

@@ -78,3 +78,18 @@ def probly_max_entropy():
         return upper_entropy(sets.TorchConvexCredalSet(tensor=members)).numpy()
 
     return solve
+
+
+def probly_ball_entropy():
+    """probly's H* for total-variation balls of one radius, or None."""
+    if not probly_max_entropy():
+        return None
+    import torch
+    from probly.quantification.measure.credal_set import upper_entropy
+    from probly.representation.credal_set.torch import TorchDistanceBasedCredalSet
+
+    def solve(p, radius):
+        radii = torch.full((len(p),), radius, dtype=torch.float64)
+        return upper_entropy(TorchDistanceBasedCredalSet(torch.from_numpy(p), radii)).numpy()
+
+    return solve

@@ -1,6 +1,10 @@
-"""`make bench`: measure speed and memory against their targets, into build/bench/."""
+"""`make bench`: measure speed and memory against their targets, into build/bench/.
+
+To run only some of PARTS, give their names.
+"""
 
 import platform
+import sys
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -19,7 +23,14 @@ from epigap.notebook.formats import as_text, to_markdown
 from tests.benchmarks.grading import grading_speed
 from tests.benchmarks.hulls import hull_speed, many_classes, many_members, undominated_scaling
 from tests.benchmarks.measure import agree, best_times, extra_mb
-from tests.benchmarks.peers import ensemble, probly_max_entropy, slsqp_max_entropy
+from tests.benchmarks.most_even import (
+    ball_speed,
+    intervals_speed,
+    max_entropy,
+    neighbourhood_speed,
+    some_bounds,
+)
+from tests.benchmarks.peers import ensemble
 
 OUT = Path("build/bench")
 MODELS = eg.paper_models()
@@ -31,15 +42,6 @@ def some_counts(rows, K, below=50):
     n = rng.integers(0, below, (rows, K))
     n[:, 0] += n.sum(1) == 0
     return n
-
-
-def some_bounds(rows, K):
-    p = rng.dirichlet(np.ones(K), rows)
-    return p * rng.random(p.shape), (p * (1 + rng.random(p.shape))).clip(0, 1)
-
-
-def max_entropy(lower, upper):
-    return eg.max_entropy(eg.Intervals(lower, upper))
 
 
 def gap_speed():
@@ -98,31 +100,6 @@ def top_speed():
     theirs, mine, huge = best_times(partial(scipy.stats.entropy, top, axis=-1), *jobs)
     yield "entropy_from_top / SciPy's entropy", "1e6 rows of 20", "", mine, mine / theirs, "≤ 2"
     yield "time at k = 1e12 / at k = 50,257", "1e6 rows of 20", "", huge, huge / mine, "≤ 2"
-
-
-def solver_speed():
-    probly = probly_max_entropy()
-    if not probly:
-        print("probly 0.9 is not installed, so it is left out")
-    for K, target in ((3, 10), (10, 5), (100, 3)):
-        bounds = some_bounds(300_000 // K, K)
-        ours = partial(max_entropy, *bounds)
-        slsqp = partial(slsqp_max_entropy, *(b[:10] for b in bounds))
-        agree(ours()[:10], slsqp(), 1e-6)
-        mine, theirs = best_times(ours, slsqp, rounds=3)
-        ratio = theirs / 10 * len(bounds[0]) / mine
-        yield "SLSQP / max_entropy, per row", f"K = {K}", "any intervals", mine, ratio, ""
-        if probly:
-            agree(ours(), probly(*bounds), 1e-9)
-            mine, theirs = best_times(ours, partial(probly, *bounds))
-            yield (
-                "probly / max_entropy",
-                f"K = {K}",
-                "any intervals",
-                mine,
-                theirs / mine,
-                f"≥ {target}",
-            )
 
 
 def other_sets():
@@ -184,7 +161,9 @@ PARTS = [
     choice_speed,
     interval_speed,
     top_speed,
-    solver_speed,
+    intervals_speed,
+    ball_speed,
+    neighbourhood_speed,
     hull_speed,
     many_members,
     many_classes,
@@ -204,16 +183,16 @@ def verdict(measured, target):
     return "met" if met else "MISSED"
 
 
-def main():
+def main(names):
     print("Python", platform.python_version(), *(f"{p} {version(p)}" for p in ("numpy", "scipy")))
     rows = []
-    for part in PARTS:
+    for part in [part for part in PARTS if part.__name__ in (names or [part.__name__])]:
         for measure, case, model, seconds, measured, target in part():
             rows.append(
                 (measure, case, model, seconds * 1e3, measured, target, verdict(measured, target))
             )
             print(
-                f"{measure:36}{case:16}{model:18}{measured:10.2f}  {target:5} {rows[-1][-1]}",
+                f"{measure:36}{case:18}{model:18}{measured:10.2f}  {target:5} {rows[-1][-1]}",
                 flush=True,
             )
     table = pd.DataFrame(
@@ -226,4 +205,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

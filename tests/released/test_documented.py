@@ -14,7 +14,7 @@ from epigap.cli import main
 from tests.helpers import ROOT
 from tests.released.questions import defaults, flags
 from tests.released.stored import HERE, LAST, files_of
-from tests.released.upgrades import REMOVED_PARAMETERS, upgraded
+from tests.released.upgrades import BY_POSITION, REMOVED_PARAMETERS, upgraded
 from tests.test_manual import BLOCK, COMMAND, run_python
 
 INTERFACE = json.loads((HERE / LAST / "interface.json").read_bytes())
@@ -26,6 +26,8 @@ def test_a_name_takes_the_arguments_that_it_took(name):
     found, old = pkgutil.resolve_name(name), INTERFACE["names"][name]
     if old is None:  # a constant, a property or an error
         return
+    if name.removeprefix("epigap:") in BY_POSITION:
+        old = [["credal_set", *old[0][1:]], *old[1:]]
     signature = inspect.signature(found)
     new = signature.parameters
     for position, (argument, kind, *default) in enumerate(old):

@@ -7,6 +7,7 @@ EDITS = {
     "studies/error_bars.ipynb": [("(grown, level=level)", "(grown, level=level, k=len(counts))")],
 }
 REMOVED_PARAMETERS = {"studies/language_models.ipynb": ["file", "k"]}  # your_reply has them
+BY_POSITION = ["max_entropy", "max_entropy_distribution", "min_entropy", "hartley"]  # as documented
 
 
 def upgraded(name, program):

@@ -10,7 +10,7 @@ from scipy.special import rel_entr
 
 import epigap as eg
 from epigap.data import gap_table
-from epigap.sets import membership, solver
+from epigap.sets import membership, search
 from tests import oracle, strategies
 from tests.sets.kinds import DivergenceBall, Mixture, Opaque, TotalVariation
 
@@ -148,7 +148,7 @@ def test_a_divergence_ball_tempers_its_center():
 def test_an_answer_that_is_not_proved_is_a_bracket(monkeypatch):
     p = np.array([[0.25] * 4, [0.7, 0.2, 0.1, 0]])
     H_star = eg.max_entropy(eg.Contamination(0.5)(p[1]))
-    monkeypatch.setattr(solver, "MOST_ROUNDS", 2)
+    monkeypatch.setattr(search, "MOST_ROUNDS", 2)
     with pytest.raises(eg.InputError, match=r"could not be proved.*\(row 1\)") as error:
         eg.max_entropy(Mixture(p, np.array([[0], [0.5]])))
     low, high = (float(word) for word in str(error.value).split()[-5:-2:2])

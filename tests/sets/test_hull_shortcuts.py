@@ -7,9 +7,9 @@ from scipy.optimize import nnls
 from scipy.special import entr
 
 import epigap as eg
-from epigap._fast import hulls, interior_point
-from epigap._fast.hulls import most_even_mixture
-from epigap._fast.interior_point import hull_weights
+from epigap.sets import interior_point, mixtures
+from epigap.sets.interior_point import hull_weights
+from epigap.sets.mixtures import most_even_mixture
 from tests.benchmarks.peers import KINDS_OF_MEMBERS, dirichlet, ensemble, slsqp_hull_entropy
 
 
@@ -51,14 +51,14 @@ def test_both_methods_agree_with_slsqp(draw, M, K):
 
 
 def test_newton_alone_settles_an_ensemble_with_many_classes(monkeypatch):
-    monkeypatch.delattr(hulls, "hull_weights")
+    monkeypatch.delattr(mixtures, "hull_weights")
     members = ensemble(np.random.default_rng(0), (1, 10, 10_000))
     p = most_even_mixture(members, 1e-9)
     assert gibbs_bound(members, p).max() <= 1e-9
 
 
 def test_a_row_that_runs_out_of_steps_is_not_called_proved(monkeypatch):
-    monkeypatch.setattr(hulls, "NEWTON_STEPS", 1)
+    monkeypatch.setattr(mixtures, "NEWTON_STEPS", 1)
     monkeypatch.setattr(interior_point, "MAX_STEPS", 2)
     members = ensemble(np.random.default_rng(0), (3, 5, 10))
     assert most_even_mixture(members, 1e-9) is None
@@ -66,8 +66,8 @@ def test_a_row_that_runs_out_of_steps_is_not_called_proved(monkeypatch):
 
 def test_the_general_search_takes_over_from_an_unproved_shortcut(monkeypatch):
     members = ensemble(np.random.default_rng(0), (3, 5, 10))
-    monkeypatch.setattr(hulls, "NEWTON_STEPS", 1)
-    monkeypatch.setattr(hulls, "hull_weights", lambda P: np.full(P.shape[:2], 1 / 5))
+    monkeypatch.setattr(mixtures, "NEWTON_STEPS", 1)
+    monkeypatch.setattr(mixtures, "hull_weights", lambda P: np.full(P.shape[:2], 1 / 5))
     assert gibbs_bound(members, eg.max_entropy_distribution(eg.Hull(members))).max() <= 1e-9
 
 

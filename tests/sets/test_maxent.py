@@ -5,7 +5,7 @@ from hypothesis import given
 from pytest import approx
 
 import epigap as eg
-from epigap.sets.maxent import water_filled
+from epigap.sets.water import most_even_within
 from tests import oracle, strategies
 from tests.benchmarks.peers import slsqp_max_entropy
 
@@ -71,5 +71,5 @@ def test_the_steps_name_the_term_of_equation_16():
 def test_a_class_may_stand_for_several_that_are_alike(counts, model):
     _, first, times = np.unique(counts, return_index=True, return_counts=True)
     bounds, best = model(counts), oracle.maximiser(*oracle.bounds(counts, model))
-    p = water_filled(bounds.lower[first], bounds.upper[first], times)
+    p = most_even_within(bounds.lower[first], bounds.upper[first], times)
     assert p == approx(np.array(best, float)[first], abs=1e-14)

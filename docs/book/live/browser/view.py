@@ -12,7 +12,7 @@ from epigap.paper.printed import PARAMETERS, agrees, printed_values
 
 from . import simplex
 
-MAX_CLASSES = 100  # each is a row of the picture
+MOST_DRAWN = 100  # each is a row of the picture
 PRINTED = {row["quantity"]: row for row in printed_values()}
 CALIBRATION, EXAMPLES = PARAMETERS[6], PARAMETERS[7]
 PAPERS_MODELS = eg.paper_models(EXAMPLES["s"], EXAMPLES["epsilon"])
@@ -85,8 +85,8 @@ def view(counts: list[float], s: float, epsilon: float) -> Json:
 
 def _sample(text: str) -> list[float]:
     counts = explorer_counts(text)
-    if len(counts) > MAX_CLASSES:
-        raise eg.InputError(f"this page draws up to {MAX_CLASSES} classes, not {len(counts):,}")
+    if len(counts) > MOST_DRAWN:
+        raise eg.InputError(f"this page draws up to {MOST_DRAWN} classes, not {len(counts):,}")
     return counts
 
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._fast.interior_point import hull_weights
 from .._types import Array, Mask
 from ..errors import InputError, refuse
-from .credal_set import CredalSet, best_member, shape_of, tolerance_of
+from .answers import AnySet, best_member, shape_of, tolerance_of
+from .interior_point import hull_weights
 from .shannon import surprise
 
 MOST_ROUNDS = 3000
@@ -29,7 +29,7 @@ class Bracket(NamedTuple):
     high: Array
 
 
-def most_even(credal_set: CredalSet) -> Array:
+def most_even_by_search(credal_set: AnySet) -> Array:
     """The member of greatest entropy."""
     tolerance = tolerance_of(credal_set)
     for bracket in search(credal_set):
@@ -44,7 +44,7 @@ def most_even(credal_set: CredalSet) -> Array:
     )
 
 
-def separate(credal_set: CredalSet, p: Array, most_rounds: int | None = None) -> tuple[Mask, Mask]:
+def separate(credal_set: AnySet, p: Array, most_rounds: int | None = None) -> tuple[Mask, Mask]:
     """The rows in which p is proved to lie outside the set, and those that are left undecided.
 
     p is a member just if the least divergence of any member from p is 0.
@@ -58,7 +58,7 @@ def separate(credal_set: CredalSet, p: Array, most_rounds: int | None = None) ->
     return np.asarray(outside & ~inside), np.asarray(~outside & ~inside)
 
 
-def search(credal_set: CredalSet, reference: Array | None = None) -> Iterator[Bracket]:
+def search(credal_set: AnySet, reference: Array | None = None) -> Iterator[Bracket]:
     """Close in on the greatest H(p) in the set or, given a reference, the greatest −KL(p ‖ it).
 
     Keep a few members and solve their hull. Then ask the set for the member that this solution

@@ -3,21 +3,20 @@
 A model must return a credal set that holds p̂, and treat each row of a batch on its own.
 """
 
-from collections.abc import Callable, Mapping
+import math
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from ._fast.blocks import by_blocks
-from ._input.counts import ListedCounts
-from ._types import Array
+from ._fast.blocks import split
+from ._input.listed import CountsLike, ListedCounts, as_listed
+from ._types import Array, Shape
 from .errors import InputError, refuse
 from .models import IDM, Model, paper_models
-from .sets.credal_set import CredalSet, shape_of, tolerance_of
-from .sets.hull import in_parts
-from .sets.intervals import Intervals
+from .sets.answers import shape_of, tolerance_of
+from .sets.batches import in_parts
+from .sets.credal_set import CredalSet, Intervals
 from .sets.membership import checked_center, is_outside
-
-Measure = Callable[[CredalSet, Array], Array]  # from a credal set and p̂, a number for each row
 
 ADVICE = "to take a batch, a model must work along the last axis: n.sum(-1, keepdims=True)"
 
@@ -32,28 +31,30 @@ def as_models(models: Mapping[str, Model] | None, per_row: bool = False) -> Mapp
     return paper_models() if models is None else models
 
 
-def measure_set(
-    measure: Measure, credal_set: CredalSet, model: Model | None, k: int | None
-) -> Array:
-    """measure(set, its center), for a credal set that was given in place of counts."""
-    if model is not None:
-        raise InputError("give a credal set alone, or counts and a model")
-    if k is not None and k != shape_of(credal_set)[-1]:
-        raise InputError("k is for counts: a credal set already has all its classes")
-    return in_parts(lambda part: measure(part, checked_center(part)), credal_set)
+def sets_and_centers(
+    counts: CountsLike | CredalSet, model: Model | None, k: int | None
+) -> tuple[Iterator[tuple[CredalSet, Array]], Shape | None]:
+    """Each block of rows as its sets and their p̂, and the shape for `joined`.
 
+    A credal set may be given in place of counts and a model. Its center is then p̂.
+    """
+    if isinstance(counts, CredalSet):
+        if model is not None:
+            raise InputError("give a credal set alone, or counts and a model")
+        if k is not None and k != shape_of(counts)[-1]:
+            raise InputError("k is for counts: a credal set already has all its classes")
+        parts, batch = in_parts(counts)
+        return ((part, checked_center(part)) for part in parts), batch
 
-def measure_model(measure: Measure, counts: ListedCounts, model: Model | None) -> Array:
-    """measure(the model's set, p̂) for each row of counts."""
+    listed = as_listed(counts, k)
     if isinstance(model, type) or not callable(model):
         raise InputError(f"a model is a callable such as IDM(s=1) or ANPIM(); got {model!r:.60}")
-    counts.totals()  # bad counts are no fault of the model
-    alone = _set_of_first_row(model, counts)
-    if alone is None or shape_of(alone) != (counts.K,):  # it may have a parameter for each row
-        return measure(*_set_and_p_hat(model, counts))
-    return by_blocks(
-        lambda rows: measure(*_set_and_p_hat(model, counts.rows(rows))), counts.batch, counts.K
-    )
+    listed.totals()  # bad counts are no fault of the model
+    alone = _set_of_first_row(model, listed)
+    if alone is None or shape_of(alone) != (listed.K,):  # it may have a parameter for each row
+        return iter([_set_and_p_hat(model, listed)]), None
+    blocks = split(math.prod(listed.batch), listed.K)
+    return (_set_and_p_hat(model, listed.rows(rows)) for rows in blocks), listed.batch
 
 
 def _set_and_p_hat(model: Model, counts: ListedCounts) -> tuple[CredalSet, Array]:

@@ -16,7 +16,7 @@ from .distributions import allowed_error
 from .parameters import as_count
 
 MAX_TOTAL = 2.0**53  # from here on, float64 skips whole numbers
-MOST_CLASSES = 10**15
+LARGEST_K = 10**15
 MOST_WRITTEN = 2 * 10**7  # numbers, when unlisted classes have to be written out
 K_ATTRIBUTE = "epigap_k"  # among the attrs of a frame from `read_counts`, which pandas hands on
 
@@ -69,7 +69,7 @@ class ListedCounts:
         if rows * self.K > MOST_WRITTEN and (self.is_sparse or listed < self.K):
             raise InputError(
                 f"this needs every class written out, and {rows:,} × {self.K:,} counts are past "
-                f"the limit of {MOST_WRITTEN:,}; only the closed forms of the paper's models "
+                f"the limit of {MOST_WRITTEN:,}; only the gaps of the built-in models "
                 "take any K"
             )
         n = np.zeros((rows, self.K))
@@ -159,8 +159,8 @@ def _classes(shape: Shape, k: int | None) -> int:
     K = listed if k is None else as_count(k, "k", least=2)
     if listed > K:
         raise InputError(f"k is the number of all classes: it is {K}, but {listed} are listed")
-    if K > MOST_CLASSES:
-        raise InputError(f"K may be at most {MOST_CLASSES:.0e}; got {K:.6g}")
+    if K > LARGEST_K:
+        raise InputError(f"K may be at most {LARGEST_K:.0e}; got {K:.6g}")
     return K
 
 

@@ -1,0 +1,51 @@
+"""Filling probability intervals: evenly, as water does (Section 2.3), or class by class."""
+
+import numpy as np
+
+from .._roots import newton
+from .._types import EPSILON, Array, Indices
+
+
+def most_even_within(lower: Array, upper: Array, times: Array | None = None) -> Array:
+    """Water filling ends at pᵢ = clip(t, lᵢ, uᵢ), for the level t at which the mass is 1.
+
+    The mass rises with t along a broken line, whose slope is the number of classes at the level.
+    So Newton's method lands on t exactly. Each class may stand for several `times` over.
+
+    >>> most_even_within(np.array([0.6, 0.1, 0.0]), np.array([0.9, 0.4, 0.1]))
+    array([0.6, 0.3, 0.1])
+    """
+    shape, K = lower.shape, lower.shape[-1]
+    lower, upper = lower.reshape(-1, K), upper.reshape(-1, K)
+    space = np.empty_like(lower)  # reused, so that the work stays in the cache
+
+    def filled_to(t: Array, lower: Array, upper: Array) -> Array:
+        p = np.maximum(lower, t[:, None], out=space[: len(t)])
+        return np.minimum(p, upper, out=p)
+
+    def total(p: Array) -> Array:
+        return p.sum(-1) if times is None else p @ times
+
+    def excess_and_slope(t: Array, lower: Array, upper: Array, mass: Array) -> tuple[Array, Array]:
+        p = filled_to(t, lower, upper)
+        at_level = (p == t[:, None]).view(np.uint8)  # NumPy is quickest to sum small integers
+        slope = at_level.sum(-1, dtype=np.min_scalar_type(K)) if times is None else at_level @ times
+        return total(p) - mass, slope
+
+    mass = np.clip(1, total(lower), total(upper))  # rounding may have left 1 just out of reach
+    even = np.full(len(lower), 1 / total(np.ones(K)))
+    t = newton(excess_and_slope, even, 0, 1, lower, upper, mass, noise=2 * EPSILON)
+    return filled_to(t, lower, upper).reshape(shape)
+
+
+def fill_in_order(lower: Array, upper: Array, order: Indices) -> Array:
+    """From the lower bounds, raise the classes in this order until the mass runs out."""
+    width = np.take_along_axis(upper - lower, order, -1)
+    spare = 1 - lower.sum(-1, keepdims=True)
+    full = width.cumsum(-1) <= spare
+    spare = spare - (width * full).sum(-1, keepdims=True)  # afresh, since cumsum drifts at large K
+    is_next = np.arange(lower.shape[-1]) == full.sum(-1, keepdims=True)
+    rest = np.where(is_next, spare.clip(0, np.inf), 0)
+    added = np.empty(width.shape)
+    np.put_along_axis(added, order, np.where(full, width, rest), -1)
+    return lower + added
