@@ -29,7 +29,7 @@ def idm_gap(n: Array, N: Array, K: int, s: PerRow) -> Array:
     rarest = 0 if unlisted else n.min(0)
     height = n - rarest
     s = np.minimum(s, K * height.max(0) - height.sum(0))  # any more would change nothing
-    depth = depth_of_water(height, unlisted, s)
+    depth = _depth_of_water(height, unlisted, s)
     t, n_minus_t = np.maximum(rarest + depth, SMALLEST_DIVISOR), height - depth
 
     terms = _log_ratio(n, t, n_minus_t)
@@ -94,7 +94,7 @@ def anpim_gap(n: Array, N: Array, K: int) -> Array:
     return gap
 
 
-def depth_of_water(height: Array, unlisted: float, s: Array) -> Array:
+def _depth_of_water(height: Array, unlisted: float, s: Array) -> Array:
     """Solve Σ max(depth − heightᵢ, 0) = s.
 
     Share s among the classes under water, see which are under the new level, and repeat until they

@@ -7,7 +7,8 @@ from .._types import TINY, Array
 
 def shannon(p: Array) -> Array:
     """H = −Σ pᵢ log pᵢ, along the last axis."""
-    terms = np.log(p.clip(TINY, 1))
+    terms = p.clip(TINY, 1)
+    np.log(terms, out=terms)
     terms *= p
     return 0.0 - terms.sum(-1)  # a bare minus would turn 0.0 into −0.0
 

@@ -3,8 +3,6 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._fast.blocks import quick_copy
-from .._fast.closed_forms import depth_of_water
 from .._input.arrays import broadcast
 from .._types import Array
 from .balls import Ball
@@ -21,9 +19,9 @@ class VariationBall(Ball, built_in=True):
         return np.take_along_axis(p, worst_first.argsort(-1), -1)
 
     def most_even(self) -> Array:
-        p = quick_copy(self.center.reshape(-1, self.center.shape[-1]))
-        floor, ceiling = levels(p, self.size, p.shape[-1])
-        return np.minimum(np.maximum(p, floor, out=p), ceiling, out=p).reshape(self.center.shape)
+        floor, ceiling = levels(self.center, self.size, self.center.shape[-1])
+        p = np.maximum(self.center, floor)
+        return np.minimum(p, ceiling, out=p)
 
     def _distance(self, p: Array, center: Array) -> Array:
         return abs(p - center).sum(-1) / 2
@@ -42,8 +40,16 @@ def levels(p: Array, radius: float, K: int) -> tuple[Array, Array]:
     >>> np.ravel(levels(np.array([[0.7, 0.25, 0.05]]), 0.1, K=3))
     array([0.15, 0.6 ])
     """
-    unlisted, r = float(K - p.shape[-1]), np.full(len(p), radius)
-    least, most = 0 if unlisted else p.T.min(0), p.T.max(0)
-    a = least + depth_of_water(p.T - least, unlisted, r)
-    b = most - depth_of_water(most - p.T, 0, r)
-    return np.minimum(a, 1 / K)[:, None], np.maximum(b, 1 / K)[:, None]
+    unlisted, listed = K - p.shape[-1], np.arange(1.0, p.shape[-1] + 1)
+    rarest = np.sort(p)
+    np.cumsum(rarest, -1, out=rarest)  # the mass of the j rarest, for each j
+    total = rarest[..., -1:]
+
+    # Sharing r among any j rarest classes gives a level that is at least a, and b is the mirror.
+    shares = rarest + radius
+    shares /= listed + unlisted
+    a = shares.min(-1, keepdims=True, initial=min(1 / K, radius / unlisted) if unlisted else 1 / K)
+    np.subtract(total - radius, rarest, out=shares)
+    shares[..., :-1] /= listed[-2::-1]
+    b = shares.max(-1, keepdims=True, initial=1 / K)
+    return a, np.maximum(b, (total - radius) / listed[-1])

@@ -7,7 +7,7 @@ from scipy.special import softmax
 
 import epigap as eg
 from epigap._fast import blocks
-from epigap.sets import hull as hull_module
+from epigap.sets import batches
 from tests import strategies
 from tests.benchmarks.peers import ensemble, slsqp_hull_entropy
 
@@ -68,7 +68,7 @@ def test_the_box_of_float32_members_is_not_empty(given):
 @pytest.fixture(params=["at once", "by blocks"])
 def size(request, monkeypatch):
     if request.param == "by blocks":
-        for module in (blocks, hull_module):
+        for module in (blocks, batches):
             monkeypatch.setattr(module, "BLOCK_SIZE", 25)
 
 
