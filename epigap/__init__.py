@@ -1,5 +1,9 @@
 """The entropy gap of credal sets generated from counts.
 
+A model turns counts into a credal set: the distributions that the counts leave plausible. The gap
+is how far the greatest entropy in that set exceeds the entropy of the observed proportions. Start
+with `entropy_gap`. Equations and sections are numbered as in the paper.
+
 >>> import epigap as eg
 >>> round(eg.entropy_gap([25, 5, 0, 0], eg.IDM(s=1)), 6)
 0.150331

@@ -33,8 +33,31 @@ JUMP = 1e-9  # a gap that changes by more between two neighbouring floats is not
 def equivalent_s(
     counts: CountsLike, gap: ArrayLike, *, k: int | None = None, base: float | None = None
 ) -> PerRow:
-    """The smallest s at which the IDM has this gap (Eq. 104).
+    """The smallest s at which the IDM has a given gap (Eq. 104).
 
+    Parameters
+    ----------
+    counts : array_like, mapping or sparse rows
+        Whole counts: one sample or a batch, as for `entropy_gap`.
+    gap : float or array_like
+        The gap to match: one number, or one for each row.
+    k : int, optional
+        The number of all classes, if the counts do not list them all.
+    base : float, optional
+        The base of the logarithm in `gap`, as 2 for bits. By default it is in nats.
+
+    Returns
+    -------
+    float or ndarray
+        s for each row.
+
+    Raises
+    ------
+    InputError
+        If a gap is not from 0 to log K − H(p̂), so that no parameter gives it.
+
+    Examples
+    --------
     >>> from epigap import ANPIM
     >>> counts = [25, 5, 0, 0]
     >>> round(equivalent_s(counts, entropy_gap(counts, ANPIM())), 6)
@@ -47,8 +70,34 @@ def equivalent_s(
 def equivalent_epsilon(
     counts: CountsLike, gap: ArrayLike, *, k: int | None = None, base: float | None = None
 ) -> PerRow:
-    """The smallest ε at which contamination has this gap (Eqs. 84 and 96).
+    """The smallest ε at which contamination has a given gap (Eqs. 84 and 96).
 
+    It is s / (N + s), for the s at which the IDM has that gap (Eq. 90).
+
+    Parameters
+    ----------
+    counts : array_like, mapping or sparse rows
+        One sample or a batch, as for `entropy_gap`. Proportions that sum to 1 serve too, as do
+        weights that sum to more.
+    gap : float or array_like
+        The gap to match: one number, or one for each row.
+    k : int, optional
+        The number of all classes, if the counts do not list them all.
+    base : float, optional
+        The base of the logarithm in `gap`, as 2 for bits. By default it is in nats.
+
+    Returns
+    -------
+    float or ndarray
+        ε for each row.
+
+    Raises
+    ------
+    InputError
+        If a gap is not from 0 to log K − H(p̂), so that no parameter gives it.
+
+    Examples
+    --------
     >>> round(equivalent_epsilon([25, 5, 0, 0], 0.223354), 4)
     0.054
     """
@@ -65,11 +114,37 @@ def equivalent_parameter(
     k: int | None = None,
     base: float | None = None,
 ) -> PerRow:
-    """The smallest θ within bounds at which the model family(θ) has this gap (Section 6.4).
+    """The smallest θ at which the model family(θ) has a given gap (Section 6.4, Eq. 110).
 
-    The gap may rise or fall with θ, but not both. That is checked on a grid of 17 points and at
-    each step of the search; a turn that lies between those points cannot be seen.
+    Parameters
+    ----------
+    counts : array_like, mapping or sparse rows
+        One sample or a batch, as for `entropy_gap`.
+    gap : float or array_like
+        The gap to match: one number, or one for each row.
+    family : callable
+        What makes a model from one number, as the classes `IDM` and `TotalVariation` do.
+    bounds : (float, float)
+        The least and the greatest θ to try.
+    k : int, optional
+        The number of all classes, if the counts do not list them all.
+    base : float, optional
+        The base of the logarithm in `gap`, as 2 for bits. By default it is in nats.
 
+    Returns
+    -------
+    float or ndarray
+        θ for each row.
+
+    Raises
+    ------
+    InputError
+        If no θ within the bounds gives the gap, or if the gap both rises and falls with θ. That is
+        checked on a grid of 17 points and at each step of the search; a turn that lies between
+        those points cannot be seen.
+
+    Examples
+    --------
     >>> from epigap import IDM
     >>> round(equivalent_parameter([25, 5, 0, 0], 0.223354, IDM, (0, 10)), 4)
     1.7138

@@ -7,8 +7,23 @@ from .sets.shannon import shannon
 
 
 def empirical(counts: CountsLike, *, k: int | None = None) -> Array:
-    """The empirical distribution p̂ᵢ = nᵢ / N (Eq. 18). Any weights are divided by their sum.
+    """The empirical distribution, p̂ᵢ = nᵢ / N (Eq. 18).
 
+    Parameters
+    ----------
+    counts : array_like, mapping or sparse rows
+        One sample or a batch, as for `entropy_gap`. Any weights are divided by their sum, but
+        with k that sum must be at least 1.
+    k : int, optional
+        The number of all classes. Those that the counts do not list come last, at 0.
+
+    Returns
+    -------
+    ndarray
+        p̂, of shape (..., K).
+
+    Examples
+    --------
     >>> empirical([9, 1, 0])
     array([0.9, 0.1, 0. ])
     """
@@ -18,8 +33,26 @@ def empirical(counts: CountsLike, *, k: int | None = None) -> Array:
 
 
 def entropy(counts: CountsLike, *, k: int | None = None, base: float | None = None) -> PerRow:
-    """Shannon entropy H = −Σ pᵢ log pᵢ (Eq. 11) of counts, or of proportions that sum to 1.
+    """The Shannon entropy, H(p̂) = −Σ p̂ᵢ log p̂ᵢ (Eq. 11).
 
+    Parameters
+    ----------
+    counts : array_like, mapping or sparse rows
+        One sample or a batch, as for `entropy_gap`. Proportions that sum to 1 serve too, as do
+        weights that sum to more.
+    k : int, optional
+        The number of all classes. Unseen ones add no entropy, so it is needed only when a single
+        class is listed.
+    base : float, optional
+        The base of the logarithm, as 2 for bits. By default the result is in nats.
+
+    Returns
+    -------
+    float or ndarray
+        The entropy of each row, from 0 to log K.
+
+    Examples
+    --------
     >>> round(entropy([25, 5, 0, 0]), 6)
     0.450561
     >>> entropy([[1, 1], [4, 0]], base=2)

@@ -24,10 +24,32 @@ def diagnose(
     k: int | None = None,
     base: float | None = None,
 ) -> str | NDArray[np.object_]:
-    """One of READINGS for each row. A value is high when it exceeds its threshold.
+    """Read the entropy H(p̂) and the gap together, as Table 4 does (Section 8).
 
-    The paper gives no thresholds, so there are no defaults.
+    With a low entropy, a sample is "confident" if its gap is low, and "possibly overconfident" if
+    it is high. With a high entropy, it is "ambiguous", or "ambiguous and cautious".
 
+    Parameters
+    ----------
+    counts : array_like, mapping, sparse rows or CredalSet
+        One sample, a batch or a credal set, as for `entropy_gap`.
+    model : callable, optional
+        What turns counts into a credal set, such as `IDM(s=1)`. It is required with counts.
+    entropy_threshold, gap_threshold : float
+        A value is high when it exceeds its threshold. The paper gives none, so there are no
+        defaults.
+    k : int, optional
+        The number of all classes, if the counts do not list them all.
+    base : float, optional
+        The base of the logarithm in both thresholds, as 2 for bits. By default they are in nats.
+
+    Returns
+    -------
+    str or ndarray
+        One of `READINGS` for each row.
+
+    Examples
+    --------
     >>> from epigap import IDM
     >>> diagnose([9, 1, 0], IDM(), entropy_threshold=0.5, gap_threshold=0.1)
     'possibly overconfident'

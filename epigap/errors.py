@@ -10,7 +10,24 @@ from ._types import Mask
 
 
 class InputError(ValueError):
-    """Bad input. The message names the cause and, in a batch, the first bad row."""
+    """Bad input. The message names the cause and, in a batch, the first bad row.
+
+    Parameters
+    ----------
+    *args
+        The message, as for any ValueError.
+    row : iterable of int, optional
+        The index of the bad row. It is kept as the tuple `row`, which is empty for one sample.
+
+    Examples
+    --------
+    >>> from epigap import entropy
+    >>> try:
+    ...     entropy([[9, 1], [3, -1]])
+    ... except InputError as error:
+    ...     print(error)
+    counts must not be negative (row 1)
+    """
 
     def __init__(self, *args: object, row: Iterable[SupportsInt] = ()) -> None:
         super().__init__(*args)

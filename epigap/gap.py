@@ -30,14 +30,46 @@ def entropy_gap(
     k: int | None = None,
     base: float | None = None,
 ) -> PerRow:
-    """EG = H* − H(p̂), the entropy that the model adds to that of the counts (Eq. 40).
+    """The entropy that a model's imprecision adds to that of the counts (Eq. 40).
 
-    Give k, the number of all classes, if some are not listed. Given a credal set and no model,
-    its center takes the place of p̂.
+    With p̂ the observed proportions, and H* the greatest entropy in the model's credal set,
 
+        EG = H* − H(p̂).
+
+    Parameters
+    ----------
+    counts : array_like, mapping, sparse rows or CredalSet
+        How often each class was seen. A list, Series or mapping from class to count is one sample.
+        An array of shape (..., K), a DataFrame or a SciPy sparse matrix is a batch, with a sample
+        in each row. `IDM` and `ANPIM` need whole counts; the other built-in models take
+        proportions too. A credal set may stand in for counts and model, with its center as p̂.
+    model : callable, optional
+        What turns counts into a credal set: `IDM(s=1)`, say, or your own function of an array of
+        shape (..., K). It is required with counts.
+    k : int, optional
+        K, the number of all classes, if the counts do not list them all. The others count as 0,
+        and can widen the gap. The built-in models take up to 1e15.
+    base : float, optional
+        The base of the logarithm, as 2 for bits. By default the gap is in nats.
+
+    Returns
+    -------
+    float or ndarray
+        The gap, from 0 to log K − H(p̂): a float for one sample, and shape (...) for a batch.
+
+    Raises
+    ------
+    InputError
+        If a row is no sample (it has a NaN or a negative count, or only zeros), or if the credal
+        set does not hold p̂.
+
+    Examples
+    --------
     >>> from epigap import ANPIM, IDM, Hull
     >>> round(entropy_gap([25, 5, 0, 0], ANPIM()), 6)
     0.223354
+    >>> round(entropy_gap([25, 5, 0, 0], ANPIM(), base=2), 6)
+    0.322232
     >>> round(entropy_gap({"cat": 25, "dog": 5}, ANPIM(), k=10**6), 6)
     1.098178
     >>> entropy_gap([[5, 5], [9, 1]], IDM(s=1)).round(6)
@@ -56,11 +88,31 @@ def entropy_gap(
 def normalized_gap(
     counts: CountsLike | CredalSet, model: Model | None = None, *, k: int | None = None
 ) -> PerRow:
-    """The gap as a share of its upper bound, log K − H(p̂) (Eq. 42).
+    """The gap as a share of the most that it could be (Eq. 42).
 
-    It is nan for uniform counts, where that bound is 0. For a set other than Intervals it is nan
-    whenever the bound is below 1e-6 (1,000 times the set's tolerance): H* is not known well enough.
+    That share is EG / (log K − H(p̂)), which is the same in every base.
 
+    Parameters
+    ----------
+    counts : array_like, mapping, sparse rows or CredalSet
+        One sample, a batch or a credal set, as for `entropy_gap`.
+    model : callable, optional
+        What turns counts into a credal set, such as `IDM(s=1)`. It is required with counts.
+    k : int, optional
+        The number of all classes, if the counts do not list them all.
+
+    Returns
+    -------
+    float or ndarray
+        A number from 0 to 1 for each row. It is nan for uniform counts, where it would be 0/0.
+
+    Notes
+    -----
+    Except for Intervals and the built-in models' closed forms, it is also nan when log K − H(p̂) is
+    below 1e-6, or 1,000 times the set's tolerance: H* is then not known well enough.
+
+    Examples
+    --------
     >>> from epigap import IDM
     >>> normalized_gap([[5, 5], [9, 1]], IDM(s=1)).round(6)
     array([     nan, 0.404974])

@@ -23,9 +23,23 @@ def choose_s(counts: CountsLike, *, k: int | None = None) -> PerRow:
     """The least s that minimises the leave-one-out log loss of the IDM's maximiser.
 
     Leave out one observation of class i, find the maximum-entropy distribution p* of the other
-    N − 1, and pay −log p*ᵢ. The loss is the mean over all N. Only classes seen once are evidence
-    of classes not yet seen, so without any, s can be 0.
+    N − 1, and pay −log p*ᵢ. The loss is the mean over all N. This rule is not in the paper.
 
+    Parameters
+    ----------
+    counts : array_like, mapping or sparse rows
+        Whole counts, as for `entropy_gap`, with at least two observations in each row.
+    k : int, optional
+        The number of all classes, if the counts do not list them all.
+
+    Returns
+    -------
+    float or ndarray
+        s for each row, ready for `IDM(s)`. Only classes seen once are evidence of classes not yet
+        seen, so without any, s can be 0.
+
+    Examples
+    --------
     >>> round(choose_s([25, 5, 1, 1], k=100), 6)
     2.066667
     >>> choose_s([[25, 5], [1, 1]], k=4)

@@ -29,11 +29,20 @@ class HasClosedForm(Protocol):
 
 @dataclass(frozen=True)
 class IDM:
-    """The imprecise Dirichlet model, [nᵢ / (N + s), (nᵢ + s) / (N + s)] (Eq. 19).
+    """The imprecise Dirichlet model of Walley (1996).
 
-    It is due to Walley (1996), and needs whole counts. With s = 0 it is the precise model. An array
-    gives each row of a batch its own s, as `choose_s` does.
+    Called as `model(counts, k=None)` on whole counts, it gives the `Intervals` (Eq. 19)
 
+        nᵢ / (N + s)  ≤  pᵢ  ≤  (nᵢ + s) / (N + s).
+
+    Parameters
+    ----------
+    s : float or array_like, optional
+        How many further observations could fall in any class. With s = 0 the set is p̂ alone. An
+        array gives each row of a batch its own s, as `choose_s` does.
+
+    Examples
+    --------
     >>> IDM(s=1)([3, 1])
     Intervals(lower=[0.6, 0.2], upper=[0.8, 0.4])
     """
@@ -75,10 +84,22 @@ class IDM:
 
 @dataclass(frozen=True)
 class Contamination:
-    """The ε-contamination model, [(1 − ε)p̂ᵢ, (1 − ε)p̂ᵢ + ε] (Eq. 25).
+    """The ε-contamination model: p̂ mixed with any other distribution (Eq. 23).
 
-    It ignores N, so proportions serve as well as counts.
+    Called as `model(counts, k=None)` on counts or proportions, it gives the `Intervals` (Eq. 25)
 
+        (1 − ε)p̂ᵢ  ≤  pᵢ  ≤  (1 − ε)p̂ᵢ + ε.
+
+    They ignore N, so more data does not narrow them.
+
+    Parameters
+    ----------
+    epsilon : float, optional
+        ε, the other distribution's share. At 0 the set is p̂ alone, and at 1 it is every
+        distribution.
+
+    Examples
+    --------
     >>> Contamination(epsilon=0.1)([9, 1])
     Intervals(lower=[0.81, 0.09], upper=[0.91, 0.19])
     """
@@ -101,10 +122,15 @@ class Contamination:
 
 @dataclass(frozen=True)
 class ANPIM:
-    """Approximate non-parametric predictive inference, (nᵢ ± 1) / N cut to [0, 1] (Eq. 34).
+    """Approximate non-parametric predictive inference (Abellán, Baker and Coolen, 2011).
 
-    It is due to Abellán, Baker and Coolen (2011). It needs whole counts and has no parameter.
+    It has no parameter. Called as `model(counts, k=None)` on whole counts, it gives the
+    `Intervals` (Eq. 34)
 
+        max(0, (nᵢ − 1) / N)  ≤  pᵢ  ≤  min(1, (nᵢ + 1) / N).
+
+    Examples
+    --------
     >>> ANPIM()([9, 1, 0])
     Intervals(lower=[0.8, 0. , 0. ], upper=[1. , 0.2, 0.1])
     """
@@ -134,8 +160,22 @@ def has_closed_form(model: object) -> TypeGuard[HasClosedForm]:
 
 
 def paper_models(s: float | Array = 1.0, epsilon: float = 0.1) -> dict[str, Model]:
-    """The three models by name, in the paper's order and by default with its parameters.
+    """The paper's three models, by default with its parameters.
 
+    Parameters
+    ----------
+    s : float or array_like, optional
+        The parameter of `IDM`.
+    epsilon : float, optional
+        The parameter of `Contamination`.
+
+    Returns
+    -------
+    dict
+        The models by name, in the paper's order.
+
+    Examples
+    --------
     >>> list(paper_models())
     ['IDM', 'ε-contamination', 'A-NPI-M']
     """

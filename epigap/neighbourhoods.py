@@ -26,8 +26,22 @@ SMALL_GAP = 1e-6  # below this, H* − H has lost digits that the normalised gap
 
 @dataclass(frozen=True)
 class TotalVariation:
-    """The distributions with ½·Σ|pᵢ − p̂ᵢ| ≤ radius. Mass may move to an unobserved class.
+    """The distributions that differ from p̂ by moving a little mass.
 
+    Called as `model(counts, k=None)` on counts or proportions, it gives the set of all p with
+
+        ½ Σ |pᵢ − p̂ᵢ|  ≤  radius.
+
+    The mass may move to an unseen class. The ball can be smaller than its `envelope()`, and so
+    have a smaller gap.
+
+    Parameters
+    ----------
+    radius : float, optional
+        How much mass may move, from 0 to 1.
+
+    Examples
+    --------
     >>> TotalVariation(radius=0.1)([9, 1, 0]).most_even()
     array([0.8, 0.1, 0.1])
     """
@@ -56,8 +70,21 @@ class TotalVariation:
 
 @dataclass(frozen=True)
 class PariMutuel:
-    """The intervals [(1 + δ)p̂ᵢ − δ, (1 + δ)p̂ᵢ], cut to [0, 1].
+    """The pari-mutuel model: no probability exceeds p̂ᵢ by more than a fixed factor.
 
+    Called as `model(counts, k=None)` on counts or proportions, it gives the `Intervals`
+
+        max(0, (1 + δ)p̂ᵢ − δ)  ≤  pᵢ  ≤  min(1, (1 + δ)p̂ᵢ).
+
+    An unseen class stays at 0.
+
+    Parameters
+    ----------
+    delta : float, optional
+        δ, the share by which a probability may grow. It is 0 or more.
+
+    Examples
+    --------
     >>> PariMutuel(delta=0.1)([9, 1])
     Intervals(lower=[0.89, 0.01], upper=[0.99, 0.11])
     """
@@ -81,8 +108,21 @@ class PariMutuel:
 
 @dataclass(frozen=True)
 class OddsRatio:
-    """The distributions p ∝ w·p̂, with each weight wᵢ between 1 − δ and 1.
+    """The constant odds-ratio model: p̂ with its classes reweighted a little.
 
+    Called as `model(counts, k=None)` on counts or proportions, it gives the set of all p with
+
+        pᵢ ∝ wᵢ p̂ᵢ,  where  1 − δ ≤ wᵢ ≤ 1.
+
+    An unseen class stays at 0.
+
+    Parameters
+    ----------
+    delta : float, optional
+        δ, the share by which the odds of one class against another may fall, from 0 to 1.
+
+    Examples
+    --------
     >>> OddsRatio(delta=0.5)([9, 1]).most_even().round(4)
     array([0.8182, 0.1818])
     """
@@ -102,8 +142,21 @@ class OddsRatio:
 
 @dataclass(frozen=True)
 class KullbackLeibler:
-    """The distributions with KL(p ‖ p̂) = Σ pᵢ·log(pᵢ/p̂ᵢ) ≤ radius, in nats.
+    """The distributions within a Kullback-Leibler divergence of p̂.
 
+    Called as `model(counts, k=None)` on counts or proportions, it gives the set of all p with
+
+        KL(p ‖ p̂) = Σ pᵢ log(pᵢ / p̂ᵢ)  ≤  radius.
+
+    An unseen class stays at 0.
+
+    Parameters
+    ----------
+    radius : float, optional
+        The greatest divergence, 0 or more. It is in nats, whatever the base of the gap.
+
+    Examples
+    --------
     >>> KullbackLeibler(radius=0.1)([9, 1]).most_even().round(4)
     array([0.7431, 0.2569])
     """

@@ -18,12 +18,20 @@ from .flows import share_evenly
 
 
 class Belief(Batch, CredalSet, built_in=True):
-    """Every way to share each focal set's mass among its classes.
+    """A belief function: every way to share each focal set's mass among its classes.
 
-    `masses` maps tuples of classes to masses or counts, which are divided by their total; arrays
-    make a batch. `classes` lists all K in order, or is K for 0 to K − 1. By default they are those
-    mentioned. The center shares each mass evenly: it is the pignistic distribution.
+    The lower probability of an event A is Σ m(B), over the focal sets B inside A.
 
+    Parameters
+    ----------
+    masses : mapping
+        From tuples of classes, the focal sets, to masses or counts, which are divided by their
+        total. Arrays of masses make a batch.
+    classes : iterable or int, optional
+        All K classes in order, or K for 0 to K − 1. By default they are those mentioned, sorted.
+
+    Examples
+    --------
     >>> from epigap import entropy_gap
     >>> votes = Belief({("a",): 6, ("b",): 1, ("a", "b"): 2, ("b", "c"): 1}, classes="abc")
     >>> votes.center, round(entropy_gap(votes), 6)
@@ -49,11 +57,12 @@ class Belief(Batch, CredalSet, built_in=True):
 
     @property
     def focal_sets(self) -> list[tuple[Hashable, ...]]:
-        """In the order of the last axis of `masses`."""
+        """The sets of classes that were given masses, in the order of the last axis of `masses`."""
         return [tuple(self.classes[i] for i in positions) for positions in focal_positions(self)]
 
     @property
     def center(self) -> Array:
+        """The pignistic distribution, which shares each mass evenly among its classes."""
         return self._to_each_class(self.masses / self._sizes)
 
     def __repr__(self) -> str:
@@ -62,21 +71,24 @@ class Belief(Batch, CredalSet, built_in=True):
         return f"Belief({F} focal sets, {len(self.classes)} classes{rows})"
 
     def maximizer(self, f: ArrayLike) -> Array:
-        """Each focal set gives all of its mass to its best class."""
+        """A member with the greatest Σ pᵢ fᵢ: each focal set gives its mass to its best class."""
         worst_first = self._as_values(f).argsort(-1)
         rank = worst_first.argsort(-1)
         best_rank = np.maximum.reduceat(rank[..., self._members], self._starts, -1)
         return self._add_up(np.take_along_axis(worst_first, best_rank, -1), self.masses)
 
     def most_even(self) -> Array:
-        """Exactly, by flows from the focal sets to their classes."""
+        """The member of greatest entropy, exactly, by flows from focal sets to their classes."""
         focal_sets, p = focal_positions(self), np.empty(self._batch_shape)
         for row in np.ndindex(p.shape[:-1]):
             p[row] = share_evenly(focal_sets, self.masses[row], len(self.classes))
         return p
 
     def envelope(self) -> Intervals:
-        """A class has at least its own mass, and at most that of every focal set that holds it."""
+        """The tightest intervals around the set (Eq. 3), with the same center.
+
+        A class has at least its own mass, and at most that of every focal set that holds it.
+        """
         lower = self._to_each_class(np.where(self._sizes == 1, self.masses, 0))
         upper = self._to_each_class(self.masses)
         return with_labels(Intervals(lower, upper, center=self.center), self.classes)

@@ -14,10 +14,21 @@ Vertices = Array | list["Vertices"]  # a table for one set, nested lists for a b
 
 
 def vertices(intervals: Intervals) -> Vertices:
-    """The extreme points of the credal set, one a row, for at most 20 classes.
+    """The extreme points of the credal set that some intervals define.
 
-    Sets differ in how many they have, so a batch gives a list of arrays.
+    Parameters
+    ----------
+    intervals : Intervals
+        One set or a batch, of at most 20 classes.
 
+    Returns
+    -------
+    ndarray or list
+        An array with a vertex in each row. Sets differ in how many they have, so a batch gives a
+        list of such arrays.
+
+    Examples
+    --------
     >>> vertices(Intervals([0.5, 0.2, 0.1], [0.7, 0.4, 0.3]))
     array([[0.7, 0.2, 0.1],
            [0.5, 0.4, 0.1],

@@ -46,12 +46,19 @@ def is_about_its_set(kind: type, method: str) -> bool:
 
 
 class CredalSet(ABC):
-    """A closed convex set of distributions, or a batch of such sets.
+    """A closed convex set of distributions, or a batch of such sets (Section 2.1).
 
-    A subclass gives `center`, the member of shape (..., K) that the gap is measured from, and
-    `maximizer`. All else follows. H* is proved to 1e-9 on the assumption that `maximizer` is exact.
-    If it calls a solver, set `tolerance` to how far its expectation may fall short of the greatest.
+    To define your own, write a subclass with a `center` and a `maximizer`. All else follows. The
+    center is the member, of shape (..., K), that the gap is measured from.
 
+    Notes
+    -----
+    H* is proved to 1e-9 on the assumption that `maximizer` is exact. If it calls a solver, set
+    `tolerance` to how far its expectation may fall short of the greatest. If you know a formula
+    for the member that attains H*, override `most_even`.
+
+    Examples
+    --------
     >>> from epigap import entropy_gap
     >>> class Mixture(CredalSet):
     ...     center = np.array([0.9, 0.1])
@@ -80,34 +87,83 @@ class CredalSet(ABC):
 
     @abstractmethod
     def maximizer(self, f: Array) -> Array:
-        """A member with the greatest expectation of f. Both have shape (..., K).
+        """A member with the greatest expectation of f.
 
-        f can be constant, and then any member will do.
+        Parameters
+        ----------
+        f : ndarray
+            A value for each class, of shape (..., K). If it is constant, any member will do.
+
+        Returns
+        -------
+        ndarray
+            A member p with the greatest Σ pᵢ fᵢ, of shape (..., K).
         """
 
     def most_even(self) -> Array:
         """The member of greatest entropy, by a search that proves its answer.
 
         A class that knows a formula may override this, if it also has a method `contains(p)`.
+        `max_entropy` and the gaps then run no search. They check that the answer is a member and
+        that no member is more even, and raise InputError otherwise.
+
+        Returns
+        -------
+        ndarray
+            The distribution that attains H* (Eq. 12), of shape (..., K).
         """
         return most_even_by_search(self)
 
     def upper_expectation(self, f: ArrayLike) -> PerRow:
-        """The greatest Σ pᵢ fᵢ in the set. An infinite fᵢ counts only where pᵢ can exceed 0."""
+        """The greatest Σ pᵢ fᵢ in the set.
+
+        Parameters
+        ----------
+        f : array_like or mapping
+            A value for each class. Labelled values are matched to a labelled set by name. An
+            infinite fᵢ counts only where pᵢ can exceed 0.
+
+        Returns
+        -------
+        float or ndarray
+            The expectation, for each set.
+
+        Examples
+        --------
+        >>> Intervals([0.5, 0.25], [0.75, 0.5]).upper_expectation([0, 10])
+        5.0
+        """
         f = self._as_values(f)
         p = best_member(self, f.clip(-HUGE, HUGE))
         return as_result((p * np.where(p > 0, f, 0)).sum(-1))
 
     def lower_expectation(self, f: ArrayLike) -> PerRow:
-        """The least Σ pᵢ fᵢ in the set."""
+        """The least Σ pᵢ fᵢ in the set, for f as in `upper_expectation`."""
         return 0.0 - self.upper_expectation(-self._as_values(f))
 
     def upper_probability(self, event: Event) -> PerRow:
-        """The greatest probability of an event: a list of classes, or a mask of True and False."""
+        """The greatest probability of an event.
+
+        Parameters
+        ----------
+        event : array_like or set
+            A list of classes, counted from 0 or named, or a mask of True and False. A Belief
+            takes only names in such a list.
+
+        Returns
+        -------
+        float or ndarray
+            The probability, for each set.
+
+        Examples
+        --------
+        >>> Intervals([0.5, 0, 0], [1, 0.5, 0.5]).upper_probability([1, 2])
+        0.5
+        """
         return self.upper_expectation(self._as_mask(event))
 
     def lower_probability(self, event: Event) -> PerRow:
-        """The least probability of an event."""
+        """The least probability of an event, given as for `upper_probability`."""
         return self.lower_expectation(self._as_mask(event))
 
     def envelope(self) -> "Intervals":
@@ -161,12 +217,23 @@ class CredalSet(ABC):
 
 
 class Intervals(Batch, CredalSet, built_in=True):
-    """Bounds lᵢ ≤ pᵢ ≤ uᵢ of shape (..., K), and the credal set they define (Eqs. 4-5).
+    """Bounds lᵢ ≤ pᵢ ≤ uᵢ, and the credal set of the distributions that fit them (Eqs. 4-5).
 
-    `lower` and `upper` are read-only copies, except that a file mapped for reading stays on disk.
-    Every test allows 1e-12 for rounding, and gives one answer for each row; sums of float32 numbers
-    may miss 1 by 1e-4. Bare bounds have no `center`, and so no gap of their own.
+    Parameters
+    ----------
+    lower, upper : array_like
+        The bounds, of shape (..., K). They are kept as read-only copies, except that a file mapped
+        for reading stays on disk. A batch can be indexed like an array.
+    center : array_like, optional
+        The member that the gap is measured from. Without one, the set has no gap of its own.
 
+    Notes
+    -----
+    Every test allows 1e-12 for rounding, and gives one answer for each row. Sums of float32
+    numbers may miss 1 by 1e-4.
+
+    Examples
+    --------
     >>> loose = Intervals([0.5, 0.1], [1.0, 0.3])
     >>> loose.is_reachable()
     False
@@ -227,13 +294,16 @@ class Intervals(Batch, CredalSet, built_in=True):
     envelope = tightened
 
     def maximizer(self, f: ArrayLike) -> Array:
-        """Fill the classes to their upper bounds, from the greatest f down."""
+        """A member with the greatest Σ pᵢ fᵢ: it fills the classes from the greatest fᵢ down."""
         lower, upper = non_empty_bounds(self.lower, self.upper)
         order = np.argsort(-self._as_values(f))
         return fill_in_order(*broadcast(lower, upper, order))
 
     def most_even(self) -> Array:
-        """Water filling (Section 2.3)."""
+        """The member of greatest entropy, by water filling (Section 2.3).
+
+        It is pᵢ = clip(t, lᵢ, uᵢ), at the level t for which these sum to 1.
+        """
         return most_even_within(*non_empty_bounds(quick_view(self.lower), quick_view(self.upper)))
 
     def undominated(self) -> Mask:
@@ -242,7 +312,7 @@ class Intervals(Batch, CredalSet, built_in=True):
         return tight.upper >= tight.lower.max(-1, keepdims=True) - TOLERANCE
 
     def contains(self, p: ArrayLike) -> bool | Mask:
-        """Whether p is a distribution in the credal set (Eq. 5)."""
+        """Whether p, of shape (..., K), is a distribution in the credal set (Eq. 5)."""
         p = in_order_of(self._labels, p, "probabilities")
         return as_answer((are_within(self.lower, self.upper, p) & sum_to_1(p))[..., 0])
 

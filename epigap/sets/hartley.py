@@ -19,11 +19,29 @@ MOST_FOR_EVENTS = 16  # classes: a set other than a Belief is asked about each o
 
 
 def hartley(credal_set: CredalSet, *, base: float | None = None) -> PerRow:
-    """The generalised Hartley measure Σ m(A) log |A|, over all events A (Abellán and Moral, 2000).
+    """The generalised Hartley measure of how unspecific a set is (Abellán and Moral, 2000).
 
-    A Belief gives its masses m. For any other set, of at most 16 classes, m is the Möbius
-    transform of its lower probabilities, and some m(A) may be negative.
+    With a mass m(A) for each event A, it is
 
+        Σ m(A) log |A|.
+
+    A Belief gives its masses. For any other set, m is the Möbius transform of its lower
+    probabilities, and some m(A) may be negative.
+
+    Parameters
+    ----------
+    credal_set : CredalSet
+        One set or a batch. Unless it is a Belief, it may have at most 16 classes.
+    base : float, optional
+        The base of the logarithm, as 2 for bits. By default the result is in nats.
+
+    Returns
+    -------
+    float or ndarray
+        The measure of each set: 0 for a single distribution, and log K for the set of them all.
+
+    Examples
+    --------
     >>> from epigap import ANPIM
     >>> hartley(Belief({("a",): 1, ("a", "b"): 1}), base=2)
     0.5

@@ -21,13 +21,22 @@ from .search import separate
 
 
 class Hull(Batch, CredalSet, built_in=True):
-    """Every mixture of M distributions, given with shape (..., M, K).
+    """Every mixture of M distributions, such as the predictions of an ensemble.
 
-    Its center is their mean, unless another distribution in the hull is given.
-    `axis` is the members' axis: 0 for predictions stacked one member after another. Rows that sum
-    to 1 up to rounding, as float32 ones do, are rescaled. They are copied, except that a file
-    mapped for reading stays on disk.
+    The set holds each Σ wₘ pₘ whose weights are not negative and sum to 1.
 
+    Parameters
+    ----------
+    members : array_like
+        The distributions, of shape (..., M, K). Rows that sum to 1 up to rounding, as float32 ones
+        do, are rescaled. They are copied, except that a file mapped for reading stays on disk.
+    axis : int, optional
+        The members' axis: 0 for predictions stacked one member after another.
+    center : array_like, optional
+        The distribution in the hull that the gap is measured from. By default it is their mean.
+
+    Examples
+    --------
     >>> from epigap import entropy_gap
     >>> hull = Hull([[0.7, 0.2, 0.1], [0.5, 0.4, 0.1], [0.6, 0.1, 0.3]])
     >>> round(entropy_gap(hull), 6), round(entropy_gap(hull.envelope()), 6)
@@ -57,11 +66,12 @@ class Hull(Batch, CredalSet, built_in=True):
 
     @property
     def members(self) -> Array:
-        """Shape (..., M, K), read-only."""
+        """The distributions, read-only, of shape (..., M, K)."""
         return read_only(as_distributions(self._given, "members"))
 
     @property
     def center(self) -> Array:
+        """The distribution that the gap is measured from, of shape (..., K)."""
         if self._center is not None:
             return self._center
         M = self._given.shape[-2]  # with few classes, einsum is several times quicker than mean
@@ -73,14 +83,17 @@ class Hull(Batch, CredalSet, built_in=True):
         return f"Hull({M} members, {K} classes{rows})"
 
     def maximizer(self, f: ArrayLike) -> Array:
-        """The best of the M members: no mixture of them does better."""
+        """The member with the greatest Σ pᵢ fᵢ: no mixture of the M does better."""
         f, P = self._as_values(f), self.members
         best = (P @ f[..., None]).argmax(-2, keepdims=True)
         P = np.broadcast_to(P, (*f.shape[:-1], *P.shape[-2:]))
         return np.take_along_axis(P, best, -2)[..., 0, :]
 
     def most_even(self) -> Array:
-        """Found among the few members that have any weight, or else by the general search."""
+        """The mixture of greatest entropy, proved to 1e-9.
+
+        It is found among the few members that have any weight, or else by the general search.
+        """
         mixture = most_even_mixture(self.members, PROVED)
         return super().most_even() if mixture is None else mixture
 

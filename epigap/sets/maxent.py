@@ -18,11 +18,28 @@ from .shannon import shannon, surprise
 
 
 def max_entropy(credal_set: CredalSet, *, base: float | None = None) -> PerRow:
-    """H*, the largest entropy of any distribution in a credal set (Eqs. 12-13).
+    """H*, the greatest entropy H(p) of any distribution p in a credal set (Eqs. 12-13).
 
-    It is exact for Intervals and a Belief. Otherwise it is proved to 1e-9, or to the `tolerance`
-    that the set states; if it cannot be, the call raises.
+    Parameters
+    ----------
+    credal_set : CredalSet
+        One set or a batch, of any kind, such as `IDM()(counts)` or a `Hull`.
+    base : float, optional
+        The base of the logarithm, as 2 for bits. By default the result is in nats.
 
+    Returns
+    -------
+    float or ndarray
+        H* for each set.
+
+    Notes
+    -----
+    It is exact, up to rounding, for Intervals, a Belief and the built-in models' sets. Otherwise
+    it is proved to 1e-9, or to within twice the `tolerance` that the set states; if it cannot be,
+    the call raises.
+
+    Examples
+    --------
     >>> round(max_entropy(Intervals([0.8, 0.0], [1.0, 0.2])), 6)
     0.500402
     """
@@ -31,8 +48,22 @@ def max_entropy(credal_set: CredalSet, *, base: float | None = None) -> PerRow:
 
 
 def max_entropy_distribution(credal_set: CredalSet) -> Array:
-    """The one distribution in a credal set that attains H*. Bounds need not be reachable.
+    """The one distribution in a credal set that attains H* (Eq. 12).
 
+    It is the set's `most_even()`, which is checked if it is a formula of your own.
+
+    Parameters
+    ----------
+    credal_set : CredalSet
+        One set or a batch, of any kind. The bounds of Intervals need not be reachable.
+
+    Returns
+    -------
+    ndarray
+        The distribution, of shape (..., K).
+
+    Examples
+    --------
     >>> max_entropy_distribution(Intervals([0.6, 0.1, 0.0], [0.9, 0.4, 0.1]))
     array([0.6, 0.3, 0.1])
     """

@@ -26,12 +26,29 @@ CLOSED = TOLERANCE / 10  # a bracket this narrow is an answer
 
 
 def min_entropy(credal_set: CredalSet, *, base: float | None = None) -> PerRow:
-    """The exact least entropy of any distribution in Intervals, a Hull or a Belief.
+    """The least entropy H(p) of any distribution p in a credal set, exactly.
 
+    Parameters
+    ----------
+    credal_set : Intervals, Hull or Belief
+        One set or a batch. A Belief may have up to 20 classes. For any other kind of set, the
+        least entropy of its `envelope()` is a lower bound.
+    base : float, optional
+        The base of the logarithm, as 2 for bits. By default the result is in nats.
+
+    Returns
+    -------
+    float or ndarray
+        The least entropy of each set.
+
+    Notes
+    -----
     One sort finds it when the lower and the upper bounds rank the classes alike, as they do in the
     paper's three models. Other intervals need a search, which beyond K = 20 gives up after about
-    a second, and says what it found. A Belief may have up to 20 classes.
+    a second, with an InputError that says what it found.
 
+    Examples
+    --------
     >>> round(min_entropy(Intervals([0.4, 0.4], [0.6, 0.6])), 6)
     0.673012
     """

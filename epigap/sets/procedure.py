@@ -21,11 +21,31 @@ class Step(NamedTuple):
 
 
 def water_filling(intervals: Intervals) -> Iterator[Step]:
-    """Yield the start (Eq. 14) and then each step (Eq. 16), for one system of intervals.
+    """Follow the paper's procedure for H*, one step at a time (Eqs. 14-16).
 
-    This takes about 2K steps of K operations each. It is here to learn from and to check
+    It starts at the lower bounds, with the mass r = 1 − Σ lᵢ left to pour. Each step raises the
+    lowest classes that still have room, until one meets its upper bound, they meet the next level,
+    or the mass runs out.
+
+    Parameters
+    ----------
+    intervals : Intervals
+        One set, not a batch.
+
+    Yields
+    ------
+    Step
+        The start, and then the state after each step. It is a named tuple of the probabilities
+        `p`, the `remaining` mass, the `active` classes just raised (counted from 0), the `delta`
+        by which they rose, and the `limit` that stopped them.
+
+    Notes
+    -----
+    This takes up to about 2K steps of K operations each. It is here to learn from and to check
     against; `max_entropy_distribution` goes straight to the end.
 
+    Examples
+    --------
     >>> for step in water_filling(Intervals([0.6, 0.15, 0.0], [0.9, 0.4, 0.1])):
     ...     print(step.p, step.limit)
     [0.6  0.15 0.  ] start
