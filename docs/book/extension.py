@@ -100,15 +100,24 @@ def as_plain_text(
             lines[i] = re.sub(r"(`.*?`)|[*|]|_\b", lambda found: found[1] or f"\\{found[0]}", line)
 
 
+def set_dashes(app: Sphinx, page: nodes.document) -> None:
+    """Sphinx puts -- after a parameter's type, and leaves it to smartquotes, which are off."""
+    for fields in page.findall(nodes.field_list):
+        for text in list(fields.findall(nodes.Text)):
+            if not isinstance(text.parent, nodes.literal):
+                text.parent.replace(text, nodes.Text(text.replace(" -- ", " – ")))
+
+
 def is_boilerplate(app: Sphinx, kind: str, name: str, thing: Any, *_: Any) -> bool | None:
-    """What every scikit-learn estimator has, and every named tuple."""
-    estimators = re.fullmatch(r"[gs]et_params|set_\w+_request", name)
-    return True if estimators or str(thing.__doc__).startswith("Alias for field") else None
+    """What every scikit-learn estimator has, every named tuple, and every built-in model."""
+    is_common = re.fullmatch(r"[gs]et_params|set_\w+_request|closed_form_gap", name)
+    return True if is_common or str(thing.__doc__).startswith("Alias for field") else None
 
 
 def setup(app: Sphinx) -> None:
     app.add_html_math_renderer("mathml", (formula, None), (formula, None))
     app.connect("doctree-read", add_anchors)
+    app.connect("doctree-read", set_dashes)
     app.connect("doctree-resolved", redirect_links)
     app.connect("html-collect-pages", linked_files)
     app.connect("autodoc-process-docstring", as_plain_text, priority=400)  # before napoleon

@@ -144,6 +144,10 @@ def test_the_explorer_is_a_picture_with_how_to_run_it(book):
 def test_the_reference_has_the_docstrings(book):
     entry = read(book / "reference/epigap.html").find(id="epigap.entropy_gap").parent
     assert "EG = H* − H(p̂)" in entry.get_text()
+    entry = read(book / "reference/epigap.html").find(id="epigap.TotalVariation").parent
+    assert "½ Σ |pᵢ − p̂ᵢ|" in entry.blockquote.get_text()
+    assert entry.select_one(".field-list p").get_text().startswith("radius (float, optional) – ")
+    assert ">>> TotalVariation(" in entry.pre.get_text()
     entry = read(book / "reference/epigap.html").find(id="epigap.entropy_from_top").parent
     assert [tag.get_text() for tag in entry.select(".field-list > dt")] == [
         "Parameters:",
