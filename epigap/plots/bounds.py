@@ -12,9 +12,11 @@ from .._types import Array
 from ..counts import empirical
 from ..errors import InputError
 from ..models import Model, is_paper_model
+from ..neighbourhoods import KullbackLeibler, OddsRatio, PariMutuel, TotalVariation
 from ..sets.credal_set import CredalSet, Intervals, bounds_of
 from ..sets.maxent import max_entropy_distribution
 from ..sets.procedure import Step
+from ..sets.total_variation import levels
 from ..sets.water import most_even_within
 from .inputs import (
     UNLISTED,
@@ -98,6 +100,12 @@ def _of_model(model: Model, n: Array, K: int) -> tuple[Array, Array, Array]:
         bounds = bounds_of(model(n))
         times = np.append(np.ones(len(n) - 1), K - len(n) + 1)
         return bounds.lower, bounds.upper, most_even_within(bounds.lower, bounds.upper, times)
+    if len(n) < K and type(model) is TotalVariation:
+        ball = model(n)
+        bounds = ball.envelope()
+        return bounds.lower, bounds.upper, ball.center.clip(*levels(ball.center, model.radius, K))
+    if type(model) in (PariMutuel, OddsRatio, KullbackLeibler):  # unobserved classes stay at 0
+        return _of_set(model(n), len(n))
     return _of_set(model(as_counts(n, k=K)[0]), len(n))
 
 

@@ -42,7 +42,8 @@ def most_cautious_map(N: int, models: Models = None, *, ax: Axes | None = None) 
     is_tie = is_largest.sum(0) > 1
 
     ax = axes(ax, (5.4, 4.6))
-    on_triangle = partial(ax.plot, transform=triangle(ax), clip_on=False, zorder=3)
+    # A model that never wins has no points, which the layout would put at the figure's corner.
+    on_triangle = partial(ax.plot, transform=triangle(ax), clip_on=False, zorder=3, in_layout=False)
     p1, p2 = counts[:, 0] / N, counts[:, 1] / N
     size = float(np.clip(150 / N, 0.5, 8))
     styles = styles_for(models, linestyle="none", markersize=size, markeredgewidth=0)

@@ -1,8 +1,8 @@
 """One look for every figure. Series differ in marker and dashes, so colour is never needed."""
 
+import itertools
 import math
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import cycle
 from typing import Any
 
 from matplotlib import pyplot as plt
@@ -38,11 +38,12 @@ def styles_for(names: Iterable[Hashable], **changes: object) -> list[Style]:
     names = list(names)
     reserved: dict[Hashable, int] = {name: i for i, name in enumerate(paper_models())}
     taken = {reserved[name] for name in names if name in reserved}
-    spare = cycle(i for i in range(len(COLOURS)) if i not in taken)
+    spare = (i for i in itertools.count() if i not in taken)
     styles = []
     for name in names:
-        i = reserved[name] if name in reserved else next(spare)
-        style = {"color": COLOURS[i], "marker": MARKERS[i], "linestyle": DASHES[i]}
+        lap, i = divmod(reserved[name] if name in reserved else next(spare), len(COLOURS))
+        marker = MARKERS[(i + lap) % len(MARKERS)]  # a colour comes back with another marker
+        style = {"color": COLOURS[i], "marker": marker, "linestyle": DASHES[i]}
         styles.append(style | {"markersize": 4.5} | changes)
     return styles
 

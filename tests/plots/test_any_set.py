@@ -105,3 +105,34 @@ def test_intervals_draws_the_envelope_of_a_set_of_four_classes():
     assert found["Hull"].to_dict() == approx({"a": 0.4, "b": 0.4, "c": 0.1, "d": 0.1}, abs=1e-4)
     with pytest.raises(eg.InputError, match="all with one K"):
         plots.intervals({"four": hull, "three": HULL})
+
+
+@pytest.mark.parametrize("size", [0, 0.1, 1])
+@pytest.mark.parametrize(
+    "family", [eg.TotalVariation, eg.PariMutuel, eg.OddsRatio, eg.KullbackLeibler]
+)
+def test_intervals_draws_a_neighbourhood_without_writing_out_its_classes(family, size):
+    def drawn(model, k):
+        return plotted_numbers(plots.intervals([20, 5, 1], {"m": model}, k=k).figure).probability
+
+    model = family(size)
+    assert drawn(model, 9).tolist() == approx(drawn(lambda n: model(n), 9).tolist(), abs=1e-12)
+    assert drawn(model, 10**12).between(0, 1).all()
+
+
+def test_a_divergence_balls_outline_lies_on_its_edge():
+    points = outline(eg.KullbackLeibler(0.05)([5, 3, 2]))
+    p = np.c_[points, 1 - points.sum(1)]
+    assert len(p) > 100
+    assert (p * np.log(p / [0.5, 0.3, 0.2])).sum(1) == approx(0.05)
+
+
+def test_a_model_that_never_wins_does_not_stretch_its_panel():
+    left, right = plots.panels(2)
+    plots.most_cautious_map(5, {"none": eg.TotalVariation(0), "some": eg.IDM()}, ax=right)
+    assert right.get_tightbbox().x0 > left.bbox.x0 + left.bbox.width / 2
+
+
+def test_more_series_than_colours_still_look_different():
+    lines = plots.curves(pd.DataFrame(np.eye(10))).lines
+    assert len({(line.get_color(), line.get_marker()) for line in lines}) == 10
