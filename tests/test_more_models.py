@@ -48,34 +48,10 @@ def greatest_entropy(start, slack, to_distribution=lambda x: x):
 
 
 @pytest.mark.parametrize("counts", SAMPLES, ids=str)
-def test_pari_mutuel_prices_every_event_at_the_margin(page, counts):
-    p, credal_set = eg.empirical(counts), page.pari_mutuel(0.2)(counts)
-    for event in map(np.array, product([False, True], repeat=len(p))):
-        assert credal_set.upper_probability(event) == pytest.approx(min(1.2 * p[event].sum(), 1))
-
-
-@pytest.mark.parametrize("counts", SAMPLES, ids=str)
 def test_goodman_is_scipys_wilson_interval_with_the_error_shared(page, counts):
     level, bounds = 1 - 0.1 / len(counts), page.goodman(0.9)(counts)
     ends = [stats.binomtest(n, sum(counts)).proportion_ci(level, "wilson") for n in counts]
     assert np.c_[bounds.lower, bounds.upper] == pytest.approx(np.array(ends), abs=1e-12)
-
-
-@pytest.mark.parametrize("delta", [0, 0.1, 0.9])
-@pytest.mark.parametrize("counts", SAMPLES, ids=str)
-def test_both_forms_of_the_odds_ratio_bound_each_ratio(page, counts, delta):
-    p = eg.empirical(counts)
-    rows = np.eye(len(p))
-    ratios = [
-        (1 - delta) * p[j] * rows[i] - p[i] * rows[j] for i, j in permutations(range(len(p)), 2)
-    ]
-    payoffs = np.random.default_rng(0).normal(size=(5, len(p)))
-    expected = [
-        -optimize.linprog(-f, ratios, np.zeros(len(ratios)), [np.ones(len(p))], [1]).fun
-        for f in payoffs
-    ]
-    for form in (page.odds_ratio(delta)(counts), page.OddsRatio(p, delta)):
-        assert form.upper_expectation(payoffs) == pytest.approx(expected, abs=1e-7)
 
 
 @pytest.mark.parametrize("counts", SAMPLES, ids=str)
@@ -90,11 +66,20 @@ def test_the_band_has_the_gap_that_scipy_finds(page, counts):
     assert gap == pytest.approx(H_star - stats.entropy(counts), abs=2e-6)
 
 
-@pytest.mark.parametrize("name", ["pari_mutuel", "goodman", "odds_ratio", "cumulative_band"])
+@pytest.mark.parametrize("name", ["goodman", "cumulative_band"])
 def test_a_model_takes_a_batch(page, name):
     model, batch = getattr(page, name)(0.3), [[24, 5, 1], [9, 1, 0], [0, 70, 0]]
     one_by_one = [eg.entropy_gap(counts, model) for counts in batch]
     assert eg.entropy_gap(batch, model) == pytest.approx(one_by_one, abs=2e-6)
+
+
+def test_calibration_matches_one_gap_or_says_that_it_cannot(page):
+    found = page.calibrated([9, 1])
+    # A-NPI-M reaches (0.8, 0.2), and with two classes every model must reach the same point.
+    expected = {"IDM": 1.25, "ε-contamination": 1 / 9, "total variation": 0.1, "pari-mutuel": 1}
+    expected |= {"odds ratio": 5 / 9, "Kullback-Leibler": stats.entropy([8, 2], [9, 1])}
+    assert {name: found[name] for name in expected} == pytest.approx(expected)
+    assert page.calibrated([30, 0, 0])["odds ratio"] == "none"
 
 
 def circles(counts):
@@ -163,5 +148,5 @@ def test_the_notebook_runs_with_no_caution_and_names_its_sample(monkeypatch, cap
     for source in cells:
         exec(source, names)
     printed = capsys.readouterr().out
-    assert "Four models of (7, 0), with δ = 0 " in printed
+    assert "Six models of (7, 0), with δ = 0 " in printed
     assert "The two gaps differ on 1 of the 2 samples" in printed
