@@ -13,6 +13,7 @@ from .counts import empirical
 from .errors import refuse
 from .models import Model, has_closed_form
 from .sets.answers import tolerance_of
+from .sets.balls import Ball
 from .sets.credal_set import CredalSet, Intervals
 from .sets.maxent import max_entropy, max_entropy_distribution
 from .sets.shannon import shannon
@@ -108,7 +109,7 @@ def normalized_gap(
 
     Notes
     -----
-    Except for Intervals and the built-in models' closed forms, it is also nan when log K − H(p̂) is
+    Except for Intervals and the built-in models' sets, it is also nan when log K − H(p̂) is
     below 1e-6, or 1,000 times the set's tolerance: H* is then not known well enough.
 
     Examples
@@ -144,7 +145,7 @@ def _normalized_gap(credal_set: CredalSet, p_hat: Array) -> Array:
     most = room(p_hat)
     gap = most - room(max_entropy_distribution(credal_set).clip(0))
     _check_not_negative(gap, credal_set)
-    if not isinstance(credal_set, Intervals):  # with less room, not three digits are certain
+    if not isinstance(credal_set, Intervals | Ball):  # with less room, not three digits are certain
         most = np.where(most >= 1000 * tolerance_of(credal_set), most, 0.0)
     return share_of_room(np.maximum(gap, 0), most)
 

@@ -145,7 +145,7 @@ def test_what_is_said_of_table_2_is_read_from_it(run, values, claims):
         ("examples", {"proportions": [80, 20]}, "must sum to 1"),
         ("examples", {"examples": []}, "each need a sample"),
         ("limits", {"counts": []}, "at least two classes"),
-        ("credal_sets", {"radius": 1.5}, "radius .* from 0 to 1; got 1.5"),
+        ("credal_sets", {"radius": 1.5}, "radius must be .*; got 1.5"),
         ("maps", {"N": -1}, "N must be from 1 to 500"),
         ("beyond_the_paper", {"largest_N": 0}, "largest_N must be at least 1"),
         ("your_counts", {"level": 95}, "level"),
@@ -188,7 +188,7 @@ def test_credal_sets_follows_new_names_and_a_center_on_the_edge(run, monkeypatch
     figures = []
     monkeypatch.setattr(plt.Figure, "savefig", lambda figure, *_, **__: figures.append(figure))
     names = [('"a"', '"owl"'), ('"b"', '"hawk"'), ('"c"', '"kite"')]
-    text = run("credal_sets", *names, ("Ball(votes.center,", "Ball([0.9, 0.1, 0],"))
+    text = run("credal_sets", *names, ("(radius)(votes.center)", "(radius)([0.9, 0.1, 0])"))
     assert f"gap {eg.entropy([0.75, 0.125, 0.125]) - eg.entropy([9, 1]):.6f}" in text
     assert "✓ the gap is at least KL" in text
     assert {"owl", "hawk", "kite"} <= {label.get_text() for label in figures[-1].axes[0].texts}

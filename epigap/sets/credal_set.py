@@ -80,10 +80,13 @@ class CredalSet(ABC):
         if built_in:
             return
         lost = [name for name in FORMULAS if not is_about_its_set(cls, name)]
-        if "most_even" not in vars(cls) and not is_about_its_set(cls, "contains"):
-            lost.append("most_even")  # since it could not be checked
+        if not is_about_its_set(cls, "contains"):
+            if "most_even" not in vars(cls):  # an inherited one could not be checked
+                lost.append("most_even")
+            if issubclass(cls, Batch):  # it would be the test of the built-in set
+                lost.append("contains")
         for name in lost:
-            setattr(cls, name, getattr(CredalSet, name))
+            setattr(cls, name, getattr(CredalSet, name, None))
 
     @abstractmethod
     def maximizer(self, f: Array) -> Array:

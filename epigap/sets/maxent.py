@@ -83,7 +83,7 @@ def _checked_most_even(credal_set: Any) -> Array:
     """A formula is right if its answer is a member, and no member is more even than that."""
     kind, shape = type(credal_set), shape_of(credal_set)
     name = f"{kind.__name__}.most_even"
-    if not is_about_its_set(kind, "contains"):
+    if not is_about_its_set(kind, "contains") or kind.contains is None:
         raise InputError(f"{name} cannot be checked: write a method contains(p) beside it")
     p = as_distributions(credal_set.most_even(), f"the results of {name}")
     if p.shape != shape:

@@ -20,8 +20,8 @@ def checked_center(credal_set: CredalSet) -> Array:
 
 def is_outside(credal_set: CredalSet, p: Array) -> Mask:
     """For each row, whether p lies outside the set."""
-    if hasattr(credal_set, "contains"):
-        return ~np.broadcast_to(credal_set.contains(p), p.shape[:-1]).astype(bool)
+    if contains := getattr(credal_set, "contains", None):
+        return ~np.broadcast_to(contains(p), p.shape[:-1]).astype(bool)
     is_center = (abs(center_of(credal_set) - p) <= TOLERANCE).all()
     if is_center and credal_set._is_built_in:  # it was checked, if it was given
         return np.zeros(p.shape[:-1], bool)

@@ -1,4 +1,7 @@
-"""Filling probability intervals: evenly, as water does (Section 2.3), or class by class."""
+"""Filling probability intervals: evenly, as water does (Section 2.3), or class by class.
+
+This goes straight to where the water ends. procedure.py takes the paper's steps to the same place.
+"""
 
 import numpy as np
 

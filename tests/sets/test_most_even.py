@@ -72,5 +72,6 @@ def test_a_subclass_that_changes_its_set_inherits_no_formula(kind, arguments):
     assert smaller.most_even() == approx([least, 1 - least], abs=1e-8)
     assert eg.max_entropy(smaller) == approx(eg.entropy([least, 1 - least]), abs=1e-9)
     assert smaller.envelope().lower[0] == approx(least)
+    assert kind is Solved or smaller.contains is None
     with pytest.raises(eg.InputError, match="no exact method"):
         eg.min_entropy(smaller)
