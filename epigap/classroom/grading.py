@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..notebook.folders import locked, publish, refuse_edits
 from ..runner.execute import in_parallel
 from ..runner.kernels import Launcher
 from ..runner.parameters import unknown_name_error
-from ..runner.results import locked, publish, refuse_edits
 from . import record as records
 from . import sandbox
 from .course import Course

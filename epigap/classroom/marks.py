@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
+from ..notebook.folders import publish
 from ..runner.parameters import unknown_name_error
-from ..runner.results import publish
 from .course import CHANGED, Course
 from .exports import Graded, Roster, Student, canvas_roster, is_canvas, is_typed, moodle_roster
 from .platforms import id_on

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from ..errors import InputError
-from ..runner.results import write_together
+from ..notebook.folders import write_together
 
 HISTORIES = "marked/uploads.json"
 

@@ -23,9 +23,9 @@ from nbgrader import preprocessors as steps
 from nbgrader.utils import is_grade, is_solution, is_task
 
 from ..errors import InputError
+from ..notebook.folders import MANIFEST, publish, refuse_other_results, write_together
 from ..runner import notebooks
 from ..runner.execute import execute, in_parallel
-from ..runner.results import MANIFEST, publish, refuse_other_results, write_together
 from . import datafiles
 
 CURRENT_RELEASES = "releases.txt"

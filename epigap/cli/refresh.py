@@ -4,9 +4,9 @@ import sys
 from functools import partial
 from pathlib import Path
 
+from ..notebook.folders import write_together
 from ..runner import notebooks
 from ..runner.execute import execute, in_parallel
-from ..runner.results import write_together
 from .process import exit_status
 
 NO_PROGRESS_BARS = {"TQDM_DISABLE": "1"}  # a stored bar would differ on every run

@@ -2,6 +2,7 @@
 
 from .claims import check
 from .reading import offering_options
+from .saving import save_to
 from .show import save_table, show_figure, show_table
 
-__all__ = ["check", "offering_options", "save_table", "show_figure", "show_table"]
+__all__ = ["check", "offering_options", "save_table", "save_to", "show_figure", "show_table"]

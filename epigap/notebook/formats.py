@@ -3,8 +3,9 @@
 import hashlib
 import re
 from collections.abc import Callable, Hashable, Mapping
+from functools import partial
 from html import escape
-from itertools import groupby
+from itertools import groupby, product
 from typing import NamedTuple
 
 import numpy as np
@@ -15,17 +16,19 @@ from .mathml import mathml
 
 NARROW = 40  # characters of a row that fit on a phone
 FORMULA = re.compile(r"\$([^$]+)\$")
+MARKUP = re.compile(r"\\[a-z]*|[{}^_ ]")  # which takes no room when it is typeset
 EXPONENT_FORM = re.compile(r"\b\d(\.\d+)?e-\d+")  # a browser would break 8.6e-05 at its hyphen
 
 
 class Cell(NamedTuple):
     text: str
     is_number: bool = False
-    has_formulas: bool = False  # only in a heading that the author wrote
+    label: str | None = None  # what a heading by the author stands for; only that has formulas
+    is_repeat: bool = False  # whether it names the same group of rows as the cell above
 
     def written(self, text: Callable[[str], str], formula: Callable[[str], str]) -> str:
         """The cell in some format, given how that format writes text and formulas."""
-        pieces = FORMULA.split(self.text) if self.has_formulas else [self.text]
+        pieces = [self.text] if self.label is None else FORMULA.split(self.text)
         return "".join(formula(piece) if i % 2 else text(piece) for i, piece in enumerate(pieces))
 
 
@@ -46,7 +49,8 @@ class TextTable(NamedTuple):
 
     def width(self) -> int:
         """In characters, with two beside each column."""
-        rows = [self.names(), *([cell.text for cell in row] for row in self.body)]
+        names = self.names(lambda cell: cell.written(str, partial(MARKUP.sub, "")))
+        rows = [names, *([cell.text for cell in row] for row in self.body)]
         return sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True))
 
 
@@ -73,6 +77,9 @@ def as_text(
         [*(own.get(label, value(label)) for label in row[:in_index]), *map(value, row[in_index:])]
         for row in rows
     ]
+    for i, level in product(range(1, len(rows)), range(in_index - 1)):
+        if rows[i][: level + 1] == rows[i - 1][: level + 1]:
+            body[i][level] = body[i][level]._replace(is_repeat=True)
     return TextTable(header, body)
 
 
@@ -132,7 +139,8 @@ def to_plain(table: TextTable) -> str:
 def to_html(table: TextTable) -> str:
     """Each cell of a wide table carries its column's name, so that a phone can restack it."""
     is_wide = table.width() > NARROW
-    labels = [f' data-label="{escape(name)}"' if is_wide else "" for name in table.names()]
+    names = table.names(lambda cell: cell.label or cell.text)
+    labels = [f' data-label="{escape(name)}"' if is_wide else "" for name in names]
     head = body = ""
     for level in range(len(table.header)):
         head += "<tr>"
@@ -176,6 +184,8 @@ def _markdown(cell: Cell) -> str:
     def formula(latex: str) -> str:  # a bar would end the table's cell
         return "$" + latex.replace(r"\|", r"\Vert{}").replace("|", r"\vert{}").strip() + "$"
 
+    if cell.is_repeat:
+        return ""
     return cell.written(lambda text: re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", text), formula)
 
 
@@ -203,7 +213,7 @@ def _own_headings(headings: Mapping[Hashable, str], labels: list[Hashable]) -> d
             raise InputError(f"headings: no column or row is named {label!r}")
         if "$" in FORMULA.sub("", heading):
             raise InputError(f"headings: a formula needs one $ at each end; got {heading!r}")
-    return {label: Cell(_one_line(text), has_formulas=True) for label, text in headings.items()}
+    return {name: Cell(_one_line(text), label=_one_line(name)) for name, text in headings.items()}
 
 
 def _one_line(content: object) -> str:

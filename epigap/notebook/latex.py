@@ -71,6 +71,8 @@ def _header(spans: Sequence[tuple[Cell, int]]) -> str:
 
 
 def _cell(cell: Cell) -> str:
+    if cell.is_repeat:
+        return ""
     if not cell.is_number:
         return cell.written(_text, _formula)
     if power := re.fullmatch(r"(-?[\d.]+)e(-\d+)", cell.text):

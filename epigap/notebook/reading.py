@@ -9,7 +9,7 @@ from dataclasses import fields
 
 from ..data.doubt import Doubt, Keywords
 from ..data.options import Options
-from .show import OUTPUT_VARIABLE
+from .saving import OUTPUT_VARIABLE
 
 
 @contextmanager

@@ -1,13 +1,9 @@
-"""Show a table or a figure in a notebook, and save it when a command is running the notebook."""
+"""Show a table or a figure, and save it if there is a folder for that."""
 
 import base64
 import html
 import io
-import json
-import os
-import re
 from collections.abc import Hashable, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
 import numpy as np
@@ -19,6 +15,7 @@ from ..data.export import to_csv
 from ..errors import InputError
 from .formats import as_text, fingerprint, flattened, label_columns, to_html, to_markdown, to_plain
 from .latex import to_latex
+from .saving import is_saving, save
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,8 +23,6 @@ if TYPE_CHECKING:
 
 Panels: TypeAlias = "Axes | Sequence[Axes] | NDArray[np.object_]"  # of one figure
 
-OUTPUT_VARIABLE = "EPIGAP_OUTPUT"  # the folder to save in; unset when a person runs the cells
-CONTENTS = "contents.jsonl"  # one line for each thing saved, in order
 WIDGET = "application/vnd.jupyter.widget-view+json"  # the media type of a widget's output
 
 
@@ -36,22 +31,6 @@ class Columns(TypedDict):
 
     labels: list[int]  # the positions of those that hold names, even if they look like numbers
     units: dict[str, str]  # by a column's name
-
-
-def save(kind: str, name: str, files: Mapping[str, str | bytes], **details: object) -> None:
-    if not re.fullmatch(r"[\w-]+", name):
-        raise InputError(f"a name becomes a file name, so use letters, digits, - and _: {name!r}")
-    if not (folder := os.environ.get(OUTPUT_VARIABLE)):
-        return
-    # Names that differ only in letter case are one file on macOS and Windows.
-    if any(path.stem.casefold() == name.casefold() for path in Path(folder, kind).glob("*")):
-        raise InputError(f"two {kind} are named {name!r}, letter case aside: rename one")
-    for suffix, content in files.items():
-        path = Path(folder, kind, f"{name}.{suffix}")
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-    with Path(folder, CONTENTS).open("a", encoding="utf-8") as contents:
-        print(json.dumps({"kind": kind, "name": name, **details}), file=contents)
 
 
 def show_table(
@@ -95,9 +74,10 @@ def save_table(table: pd.DataFrame | pd.Series, name: str) -> None:
     """Save a table that is too long to show, as CSV. Its fingerprint lets nbval check it."""
     columns = Columns(labels=label_columns(_as_frame(table)), units={})
     table = flattened(_as_frame(table))
-    line = f"tables/{name}.csv: {len(table):,} rows"
-    _display(line, f"{line} [numbers {fingerprint(table)}]", f"<p>{html.escape(line)}</p>")
     save("tables", name, {"csv": to_csv(table)}, columns=columns)
+    line = f"The table {name} has {len(table):,} rows"
+    seen = line + (", and is saved as CSV." if is_saving() else ". To keep it, call save_to first.")
+    _display(seen, f"{line} [numbers {fingerprint(table)}]", f"<p>{html.escape(seen)}</p>")
 
 
 def in_kernel() -> bool:
@@ -166,7 +146,7 @@ def show_with(
     _display(plain, f"<Figure {name}: {stamp}>", page, picture, display_id)
     figure.set_layout_engine("none")  # the layout is settled, and redoing it is slow
     files: dict[str, str | bytes] = {}
-    if os.environ.get(OUTPUT_VARIABLE):
+    if is_saving():
         files["png"] = render("png", 200, Description=stamp)
         files["pdf"] = render(
             "pdf", 300, Subject=stamp, CreationDate=None, Creator=None, Producer=None

@@ -19,7 +19,8 @@ import pandas as pd
 
 from .. import without_shortcuts
 from ..notebook.formats import cell_text
-from ..notebook.show import save, show_table
+from ..notebook.saving import save
+from ..notebook.show import show_table
 from .printed import PARAMETERS, Row, agrees, decimals_of, printed_values
 
 Values = Mapping[str, Any]  # a number, a vector or a Series for each quantity, by name

@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from ..data.export import to_csv
+from ..notebook.folders import destination, publish, refuse_other_results
 from ..runner import notebooks
 from ..runner.execute import execute, in_parallel, versions
-from ..runner.results import destination, publish, refuse_other_results
 from .printed import PARAMETERS
 from .report import audit_table, report_page
 

@@ -23,7 +23,7 @@ from nbformat import NotebookNode
 from papermill.exceptions import PapermillExecutionError
 
 from .. import __version__
-from ..notebook.show import CONTENTS
+from ..notebook.saving import CONTENTS
 from . import notebooks
 from .kernels import ON_STOP, as_the_user, workspace
 

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 
-from ..notebook.show import OUTPUT_VARIABLE
-from .results import write_together
+from ..notebook.folders import write_together
+from ..notebook.saving import OUTPUT_VARIABLE
 
 Launch = tuple[list[str], dict[str, str]]  # a command, and its whole environment
 Launcher = Callable[[Path, list[str]], Launch]  # from the scratch folder and the kernel's command

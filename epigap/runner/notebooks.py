@@ -7,9 +7,9 @@ import nbformat
 from nbformat import NotebookNode
 
 from ..errors import InputError
+from ..notebook.folders import write_together
 from ..notebook.show import WIDGET
 from .parameters import unknown_name_error
-from .results import write_together
 
 PACKAGE = Path(__file__).resolve().parents[1]
 NOTEBOOKS = PACKAGE / "notebooks"  # in a wheel

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+from ..notebook.folders import destination, publish, refuse_other_results, refuse_unwritable
 from . import notebooks
 from .execute import Run, execute, in_parallel
 from .page import REPORT, run_page
 from .parameters import Parameter, Setting, check_names, declared
-from .results import destination, publish, refuse_other_results, refuse_unwritable
 
 RUNS = Path("build/runs")
 RECORD = "run.json"

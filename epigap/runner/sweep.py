@@ -17,12 +17,12 @@ from nbformat import NotebookNode
 
 from ..data.export import spreadsheet_text
 from ..errors import InputError
+from ..notebook.folders import destination, publish, refuse_edits, refuse_other_results
 from . import notebooks
 from .execute import Run, execute, in_parallel
 from .grid import axis_values, combinations
 from .page import REPORT
 from .parameters import Setting, check_names, declared, unknown_name_error
-from .results import destination, publish, refuse_edits, refuse_other_results
 from .run import RECORD, run_files
 from .sweep_page import sweep_page
 from .workers import Worker, connect

@@ -8,7 +8,7 @@ from nbformat import v4
 from epigap import InputError
 from epigap.data import read_counts
 from epigap.notebook import offering_options
-from epigap.notebook.show import OUTPUT_VARIABLE
+from epigap.notebook.saving import OUTPUT_VARIABLE
 from epigap.runner.execute import execute
 from epigap.runner.values import read_value
 

@@ -1,13 +1,14 @@
 """What `show_table` saves, as an author would paste it into a paper."""
 
+import itertools
 import json
 
 import pandas as pd
 import pytest
 
 from epigap import InputError, plots
-from epigap.notebook import save_table, show_figure, show_table
-from epigap.notebook.show import CONTENTS, OUTPUT_VARIABLE
+from epigap.notebook import save_table, save_to, show_figure, show_table
+from epigap.notebook.saving import CONTENTS, OUTPUT_VARIABLE
 
 ROWS = pd.DataFrame({"site": ["$a$", "$a$"], "N": [5, 5], "gap": [0.25, 0.75]})
 SUMMARY = ROWS.groupby(["site", "N"]).agg({"gap": ["min", "max"]})
@@ -16,12 +17,12 @@ SUMMARY = ROWS.groupby(["site", "N"]).agg({"gap": ["min", "max"]})
 @pytest.fixture
 def saved(tmp_path, monkeypatch):
     monkeypatch.setenv(OUTPUT_VARIABLE, str(tmp_path))
+    numbers = itertools.count()
 
     def save(table, **options):
-        for earlier in tmp_path.glob("tables/*"):
-            earlier.unlink()
-        show_table(table, "t", decimals=3, **options)
-        files = {path.suffix[1:]: path.read_text("utf-8") for path in tmp_path.glob("tables/*")}
+        show_table(table, name := f"t{next(numbers)}", decimals=3, **options)
+        paths = tmp_path.glob(f"tables/{name}.*")
+        files = {path.suffix[1:]: path.read_text("utf-8") for path in paths}
         last = (tmp_path / CONTENTS).read_text("utf-8").splitlines()[-1]
         return files | {"html": json.loads(last)["html"]}
 
@@ -126,3 +127,48 @@ def test_a_figure_saves_every_digit_and_may_share_a_tables_name(tmp_path, monkey
     save_table(small, "small")
     show_curve(small, "small")
     assert (tmp_path / "figures/small.csv").read_text("utf-8").endswith(",1.234567e-11\n")
+
+
+def test_a_repeated_label_is_shown_once_but_stays_in_the_csv(saved):
+    index = pd.MultiIndex.from_tuples([("a", 1), ("a", 2), ("b", 2)], names=["site", "N"])
+    files = saved(pd.DataFrame({"n": [7, 7, 7]}, index))
+    assert "a & 1 & 7 \\\\\n & 2 & 7 \\\\\nb & 2 & 7" in files["tex"]
+    assert "| a | 1 | 7 |\n|  | 2 | 7 |" in files["md"]
+    assert "a,2,7" in files["csv"]
+
+
+@pytest.fixture
+def paper(tmp_path, monkeypatch):
+    monkeypatch.delenv(OUTPUT_VARIABLE, raising=False)
+    yield tmp_path / "paper"
+    save_to(None)
+
+
+def test_save_to_replaces_its_own_files_and_never_the_users(paper, capsys):
+    save_table(ROWS, "long")
+    assert "CSV" not in capsys.readouterr().out
+    save_to(paper)
+    for show in (show_table, show_curve):
+        show(ROWS, "gaps")
+    suffixes = {path.suffix for path in paper.glob("*/gaps.*")}
+    assert suffixes == {".csv", ".md", ".tex", ".png", ".pdf"}
+    with pytest.raises(InputError, match="two tables"):
+        show_table(ROWS[:1], "gaps")
+
+    save_to(paper)  # as when the script is run again
+    show_table(ROWS[:1], "gaps")
+    (paper / "tables/gaps.tex").write_text("mine")
+    save_to(paper)
+    with pytest.raises(InputError, match=r"gaps\.tex was edited"):
+        show_table(ROWS, "gaps")
+    save_table(ROWS, "long")
+    assert len(pd.read_csv(paper / "tables/gaps.csv")) == 1
+    assert len(pd.read_csv(paper / "tables/long.csv")) == 2
+    assert (paper / "tables/gaps.tex").read_text() == "mine"
+
+
+def test_a_command_keeps_its_own_folder_despite_save_to(paper, tmp_path, monkeypatch):
+    monkeypatch.setenv(OUTPUT_VARIABLE, str(tmp_path))
+    save_to(paper)
+    save_table(ROWS, "long")
+    assert ((tmp_path / "tables/long.csv").exists(), paper.exists()) == (True, False)

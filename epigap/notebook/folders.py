@@ -38,7 +38,7 @@ def publish(
     The files in `also` change in the same step, but are not recorded in the manifest.
     """
     with locked(folder):
-        before = _checked_manifest(folder, files)
+        before = _checked_manifest(folder, files, keep_others)
         if MARKERS.intersection(before).difference(files):  # it finished while we were working
             raise _other_command_error(folder)
         after = {name: [_checksum(content)] for name, content in files.items()}
@@ -123,15 +123,15 @@ def locked(folder: Path) -> FileLock:
     return FileLock(folder / LOCK)
 
 
-def _checked_manifest(folder: Path, new_names: Iterable[str]) -> Manifest:
-    """The manifest, after checking that no file in it, or about to be written, is the user's."""
+def _checked_manifest(folder: Path, names: Iterable[str], keep_others: bool = False) -> Manifest:
+    """The manifest, after checking that no file to be written or deleted is the user's."""
     manifest = _read_manifest(folder)
-    for name in sorted({*manifest, *new_names}):
+    for name in sorted(names if keep_others else {*manifest, *names}):
         path = folder / name
         if path.exists() and _checksum(path.read_bytes()) not in manifest.get(name, []):
             raise InputError(
                 f"{path} was edited or is not epigap's, and would be overwritten: "
-                "move or delete it, or choose another --out"
+                "move or delete it, or choose another folder"
             )
     return manifest
 
@@ -145,7 +145,7 @@ def _read_manifest(folder: Path) -> Manifest:
     except (ValueError, TypeError, AttributeError):
         raise InputError(
             f"{path} is damaged, so your files cannot be told from epigap's: "
-            "move the folder away, or choose another --out"
+            "move the folder away, or choose another folder"
         ) from None
 
 
@@ -159,7 +159,7 @@ def _errors_naming(path: Path) -> Iterator[None]:
 
 
 def _other_command_error(folder: Path) -> InputError:
-    return InputError(f"{folder} holds the results of another command: choose another --out")
+    return InputError(f"{folder} holds the results of another command: choose another folder")
 
 
 def _checksum(content: bytes) -> str:

@@ -65,7 +65,7 @@ def test_a_failed_write_names_its_file_and_changes_nothing(tmp_path):
     code = f"""
 import pathlib, resource
 from epigap.cli.process import exit_status
-from epigap.runner.results import publish
+from epigap.notebook.folders import publish
 resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
 raise SystemExit(exit_status(lambda: publish(pathlib.Path(), {NEW} | dict(big=bytes(9000)))))
 """
