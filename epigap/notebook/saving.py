@@ -51,6 +51,11 @@ def save(kind: str, name: str, files: Mapping[str, str | bytes], **details: obje
     }
     publish(folder, contents, keep_others=True)
     _saved.add(key)
-    if of_run:
-        with (folder / CONTENTS).open("a", encoding="utf-8") as listing:
-            print(json.dumps({"kind": kind, "name": name, **details}), file=listing)
+    report(kind=kind, name=name, **details)
+
+
+def report(**item: object) -> None:
+    """Tell the command that is running the notebook, if one is."""
+    if folder := os.environ.get(OUTPUT_VARIABLE):
+        with Path(folder, CONTENTS).open("a", encoding="utf-8") as contents:
+            print(json.dumps(item), file=contents)

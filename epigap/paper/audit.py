@@ -19,7 +19,7 @@ import pandas as pd
 
 from .. import without_shortcuts
 from ..notebook.formats import cell_text
-from ..notebook.saving import save
+from ..notebook.saving import report
 from ..notebook.show import show_table
 from .printed import PARAMETERS, Row, agrees, decimals_of, printed_values
 
@@ -210,7 +210,7 @@ def _show_beside_printed(
             line[column] = ", ".join(sorted({row[column] for row in rows}))
         lines.append(line)
     show_table(pd.DataFrame(lines), caption=caption)
-    save("audit", "rows", {}, rows=[row for rows in groups.values() for row in rows])
+    report(kind="audit", rows=[row for rows in groups.values() for row in rows])
 
 
 def _same(given: Any, expected: Any) -> bool:

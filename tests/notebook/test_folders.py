@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from epigap.errors import InputError
-from epigap.runner import notebooks, results, run
+from epigap.notebook import folders
+from epigap.runner import notebooks, run
 from epigap.runner.execute import Run, execute
 from tests.helpers import python, snapshot, write_notebook
 
@@ -28,15 +29,15 @@ def test_a_dead_kernel_is_a_failure(tmp_path):
 
 
 def test_results_replace_only_their_own_unedited_files(tmp_path):
-    results.publish(tmp_path, {"a": b"1", "old": b"1"})
+    folders.publish(tmp_path, {"a": b"1", "old": b"1"})
     (tmp_path / "mine").write_text("notes")
-    results.publish(tmp_path, {"a": b"2"})
+    folders.publish(tmp_path, {"a": b"2"})
     assert set(held(tmp_path)) == {"a", "mine"}
     with pytest.raises(ValueError, match="mine was edited or is not"):
-        results.publish(tmp_path, {"a": b"3", "mine": b"3"})
+        folders.publish(tmp_path, {"a": b"3", "mine": b"3"})
     (tmp_path / "a").write_text("edited")
     with pytest.raises(ValueError, match="a was edited"):
-        results.publish(tmp_path, {"a": b"3"})
+        folders.publish(tmp_path, {"a": b"3"})
     assert [(tmp_path / name).read_text() for name in ("a", "mine")] == ["edited", "notes"]
 
 
@@ -44,7 +45,7 @@ def test_results_replace_only_their_own_unedited_files(tmp_path):
 def test_an_interrupt_at_any_step_leaves_one_whole_run(method, tmp_path, monkeypatch):
     real = getattr(Path, method)
     for step in range(5):  # four files and the manifest
-        results.publish(tmp_path, OLD)
+        folders.publish(tmp_path, OLD)
 
         def interrupted(*args, calls=itertools.count(-step)):  # noqa: B008
             real(*args)
@@ -53,14 +54,14 @@ def test_an_interrupt_at_any_step_leaves_one_whole_run(method, tmp_path, monkeyp
 
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
             patch.setattr(Path, method, interrupted)
-            results.publish(tmp_path, NEW)
+            folders.publish(tmp_path, NEW)
         assert held(tmp_path) == (NEW if method == "replace" else OLD)
-        assert results.refuse_edits(tmp_path).keys() == held(tmp_path).keys()
+        assert folders.refuse_edits(tmp_path).keys() == held(tmp_path).keys()
 
 
 @posix
 def test_a_failed_write_names_its_file_and_changes_nothing(tmp_path):
-    results.publish(tmp_path, OLD)
+    folders.publish(tmp_path, OLD)
     before = snapshot(tmp_path)
     code = f"""
 import pathlib, resource
@@ -76,20 +77,20 @@ raise SystemExit(exit_status(lambda: publish(pathlib.Path(), {NEW} | dict(big=by
 
 def test_writers_into_one_folder_take_turns(tmp_path):
     def write(files):
-        results.refuse_other_results(tmp_path, "run.json", list(files))
-        results.publish(tmp_path, files)
+        folders.refuse_other_results(tmp_path, "run.json", list(files))
+        folders.publish(tmp_path, files)
 
-    results.publish(tmp_path, OLD)
+    folders.publish(tmp_path, OLD)
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(write, [OLD, NEW] * 6))
     assert held(tmp_path) in (OLD, NEW)
 
 
 def test_results_that_another_command_wrote_meanwhile_are_kept(tmp_path):
-    results.refuse_other_results(tmp_path, "audit.csv", ["audit.csv"])
-    results.publish(tmp_path, OLD)
+    folders.refuse_other_results(tmp_path, "audit.csv", ["audit.csv"])
+    folders.publish(tmp_path, OLD)
     with pytest.raises(InputError, match="another command"):
-        results.publish(tmp_path, {"audit.csv": b""})
+        folders.publish(tmp_path, {"audit.csv": b""})
     assert held(tmp_path) == OLD
 
 
@@ -107,7 +108,7 @@ def test_a_folder_with_only_a_manifest_of_checksums_is_replaced(tmp_path):
     (tmp_path / "stale").write_bytes(b"1")
     manifest = {"stale": [hashlib.sha256(b"1").hexdigest()]}
     (tmp_path / ".epigap-files").write_text(json.dumps(manifest, indent=0))
-    results.publish(tmp_path, NEW)
+    folders.publish(tmp_path, NEW)
     assert held(tmp_path) == NEW
 
 
@@ -115,4 +116,4 @@ def test_a_folder_with_only_a_manifest_of_checksums_is_replaced(tmp_path):
 def test_a_damaged_manifest_is_bad_input(text, tmp_path):
     (tmp_path / results.MANIFEST).write_bytes(text)
     with pytest.raises(InputError, match="epigap-files is damaged"):
-        results.refuse_edits(tmp_path)
+        folders.refuse_edits(tmp_path)
