@@ -114,6 +114,6 @@ def test_a_folder_with_only_a_manifest_of_checksums_is_replaced(tmp_path):
 
 @pytest.mark.parametrize("text", [b"", b'{"a": ["1', b"[]", b'{"a": 1}', b"\xff\xfe\x00"])
 def test_a_damaged_manifest_is_bad_input(text, tmp_path):
-    (tmp_path / results.MANIFEST).write_bytes(text)
+    (tmp_path / folders.MANIFEST).write_bytes(text)
     with pytest.raises(InputError, match="epigap-files is damaged"):
         folders.refuse_edits(tmp_path)
