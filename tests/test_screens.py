@@ -115,6 +115,7 @@ def run(monkeypatch, capsys):
         ("beyond_the_paper", {"counts": [7, 7], "s": 0, "largest_N": 2}, "(7, 7)"),
         ("credal_sets", {"counts": [7, 7], "s": 0, "radius": 0}, "radius 0."),
         ("explorer", {"counts": [7, 7], "s": 0, "epsilon": 1}, "(7, 7)"),
+        ("in_practice", {"counts": [[7, 7], [1, 0]], "s": 0, "seed": 1}, "s = 0"),
         ("maps", {"N": 1, "s": 0, "epsilon": 0}, "s = 0, ε = 0"),
         ("new_model", {"counts": [7, 1], "z": 0, "s": 0, "epsilon": 1}, "(7, 1)"),
         ("your_counts", {"counts": [7, 7], "s": 0, "epsilon": 0}, "(7, 7)"),

@@ -6,7 +6,10 @@ EDITS = {
     "mathematics.md": [("0], level=0.95)", "0], level=0.95, k=4)")],
     "studies/error_bars.ipynb": [("(grown, level=level)", "(grown, level=level, k=len(counts))")],
 }
-REMOVED_PARAMETERS = {"studies/language_models.ipynb": ["file", "k"]}  # your_reply has them
+REMOVED_PARAMETERS = {
+    "studies/language_models.ipynb": ["file", "k"],  # your_reply has them
+    "studies/error_bars.ipynb": ["target"],  # in_practice has it
+}
 BY_POSITION = ["max_entropy", "max_entropy_distribution", "min_entropy", "hartley"]  # as documented
 
 
