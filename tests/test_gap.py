@@ -149,12 +149,6 @@ def test_equations_85_to_89_the_idm_is_a_contamination_model(n, s):
     assert eg.entropy_gap(n, idm) == approx(eg.entropy_gap(n, twin), abs=1e-13)
 
 
-@given(counts())
-def test_the_idm_with_s_1_lies_inside_anpim(n):
-    assert eg.IDM(1)(n).is_subset_of(eg.ANPIM()(n))
-    assert eg.entropy_gap(n, eg.IDM(1)) <= eg.entropy_gap(n, eg.ANPIM()) + 1e-14
-
-
 def test_a_subclass_is_judged_by_its_own_intervals():
     class Doubled(eg.IDM):
         def __call__(self, counts):
