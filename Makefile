@@ -6,7 +6,7 @@ BENCH_PYTHON ?= $(BIN)/python
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 MATHS_TESTS := tests/sets tests/test_counts.py tests/test_gap.py tests/test_calibration.py \
 	tests/test_leave_one_out.py tests/test_confidence.py tests/test_top.py tests/test_fast.py \
-	tests/test_neighbourhoods.py
+	tests/test_neighbourhoods.py tests/test_theorems.py
 
 .PHONY: reproduce book live live-files quick test oldest latex browser lab bench assignments grade marks refresh language-models pins
 

@@ -75,9 +75,8 @@ def save_table(table: pd.DataFrame | pd.Series, name: str) -> None:
     columns = Columns(labels=label_columns(_as_frame(table)), units={})
     table = flattened(_as_frame(table))
     save("tables", name, {"csv": to_csv(table)}, columns=columns)
-    line = f"The table {name} has {len(table):,} rows"
-    seen = line + (", and is saved as CSV." if is_saving() else ". To keep it, call save_to first.")
-    _display(seen, f"{line} [numbers {fingerprint(table)}]", f"<p>{html.escape(seen)}</p>")
+    line = f"The table {name} has {len(table):,} rows. A run saves it, and so does save_to."
+    _display(line, f"{line} [numbers {fingerprint(table)}]", f"<p>{html.escape(line)}</p>")
 
 
 def in_kernel() -> bool:

@@ -146,7 +146,7 @@ def paper(tmp_path, monkeypatch):
 
 def test_save_to_replaces_its_own_files_and_never_the_users(paper, capsys):
     save_table(ROWS, "long")
-    assert "CSV" not in capsys.readouterr().out
+    assert ".csv" not in capsys.readouterr().out
     save_to(paper)
     for show in (show_table, show_curve):
         show(ROWS, "gaps")
