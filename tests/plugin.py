@@ -9,7 +9,7 @@ from hypothesis import settings
 from nbval.plugin import comment_markers, metadata_tags
 
 from epigap import InputError
-from epigap.classroom import sandbox
+from epigap.classroom.grade import sandbox
 
 settings.register_profile("full", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.register_profile("quick", settings.get_profile("full"), max_examples=15)  # `make quick`

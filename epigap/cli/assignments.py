@@ -28,7 +28,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from ..classroom.release import current_seed, release_all
+    from ..classroom.course.releases import current_seed, release_all
 
     seed = current_seed(args.out) if args.seed is None else args.seed
     if errors := release_all(args.sources, seed, args.out):

@@ -33,7 +33,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from ..classroom.grading import grade_all
+    from ..classroom.grade.whole_class import grade_all
 
     if not args.submissions:
         raise InputError("name the folder or zip of submissions")

@@ -31,7 +31,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from ..classroom.marks import fill_export
+    from ..classroom.send.marks import fill_export
 
     export, headings = args.export.expanduser(), _headings(args.headings)
     done = fill_export(export, args.out, args.assignment, args.column, headings)
@@ -43,7 +43,7 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _headings(pairs: str) -> dict[str, str]:
-    from ..classroom.exports import MOODLE_WORDS
+    from ..classroom.send.exports import MOODLE_WORDS
 
     known = {heading.casefold(): heading for heading in MOODLE_WORDS}
     headings = {}

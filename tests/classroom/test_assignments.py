@@ -14,7 +14,7 @@ from nbgrader.utils import is_grade, is_locked, is_solution
 
 import epigap as eg
 from epigap.classroom import call_without
-from epigap.classroom.release import instructor_copy, student_copy
+from epigap.classroom.course.releases import instructor_copy, student_copy
 from epigap.runner import notebooks
 
 NAMES = [path.stem for path in notebooks.shipped("classroom")]

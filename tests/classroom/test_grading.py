@@ -7,8 +7,9 @@ import zipfile
 
 import pytest
 
-from epigap.classroom import download, record
-from epigap.classroom.sheet import Sheet
+from epigap.classroom.course import record
+from epigap.classroom.course.sheet import Sheet
+from epigap.classroom.grade import download
 from epigap.cli import main
 from epigap.runner.notebooks import NOTEBOOKS
 from tests.classroom.course import RIGHT, by_student, grade, make, page_of, save

@@ -3,7 +3,7 @@
 import pytest
 
 from epigap import InputError
-from epigap.classroom.platforms import sender_of, teachers_form
+from epigap.classroom.course.platforms import sender_of, teachers_form
 
 BRIGHTSPACE = "7001-880 - Student A - B - {}/x.ipynb"
 

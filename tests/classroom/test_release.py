@@ -6,7 +6,7 @@ import pytest
 from nbformat import v4
 
 from epigap import InputError
-from epigap.classroom.release import current_seed, instructor_copy, issued
+from epigap.classroom.course.releases import current_seed, instructor_copy, issued
 from epigap.runner.notebooks import KERNEL, read
 from tests.classroom.course import grade, hand_in, make, marked
 from tests.helpers import snapshot

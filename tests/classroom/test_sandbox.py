@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from epigap.classroom.sandbox import confined, require_bubblewrap
+from epigap.classroom.grade.sandbox import confined, require_bubblewrap
 from epigap.cli import main
 from epigap.runner.notebooks import NOTEBOOKS
 from tests.classroom.course import RIGHT, by_student, grade, hand_in, make, page_of
@@ -97,8 +97,8 @@ def test_a_loop_that_holds_the_interpreter_is_still_interrupted(tmp_path):
 def test_without_a_working_bubblewrap_nothing_is_graded(
     script, cause, tmp_path, monkeypatch, capsys
 ):
-    monkeypatch.setattr("epigap.classroom.sandbox.require_bubblewrap", require_bubblewrap)
-    monkeypatch.setattr("epigap.classroom.sandbox.confined", confined)
+    monkeypatch.setattr("epigap.classroom.grade.sandbox.require_bubblewrap", require_bubblewrap)
+    monkeypatch.setattr("epigap.classroom.grade.sandbox.confined", confined)
     monkeypatch.setenv("PATH", str(tmp_path))
     if script:
         (tmp_path / "bwrap").write_text(f"#!/bin/sh\n{script}\n")

@@ -10,8 +10,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ..data.cells import plain
-from ..errors import InputError
+from ...data.cells import plain
+from ...errors import InputError
 
 MAX_UNPACKED = 2_000_000_000
 MAX_FILES = 100_000

@@ -6,15 +6,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import InputError
-from ..notebook.folders import publish
-from ..runner.parameters import unknown_name_error
-from .course import CHANGED, Course
+from ...errors import InputError
+from ...notebook.folders import publish
+from ...runner.parameters import unknown_name_error
+from ..course.platforms import id_on
+from ..course.releases import issued
+from ..course.sheet import Row, Sheet, is_set_by_hand, number, out_of_range, unguarded
+from ..course.table import Table, fit_to_header, read_table
+from ..grade.entries import CHANGED, Course
 from .exports import Graded, Roster, Student, canvas_roster, is_canvas, is_typed, moodle_roster
-from .platforms import id_on
-from .release import issued
-from .sheet import Row, Sheet, is_set_by_hand, number, out_of_range, unguarded
-from .table import Table, fit_to_header, read_table
 
 # The last point or comma is the decimal mark, and the other one or a space may group thousands.
 DECIMAL = re.compile(

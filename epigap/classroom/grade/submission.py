@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ..errors import InputError
-from ..runner.markup import PICTURES
+from ...errors import InputError
+from ...runner.markup import PICTURES
+from ..course.releases import STAMP, Release, Releases
 from .download import File
-from .release import STAMP, Release, Releases
 
 MAX_BYTES = 50_000_000
 MAX_CELLS = 1000

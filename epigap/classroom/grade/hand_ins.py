@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..errors import InputError
+from ...errors import InputError
+from ..course.platforms import FORMS, Sender, returned_as, sender_of, teachers_form
+from ..course.releases import Release, Releases
 from .download import File
-from .platforms import FORMS, Sender, returned_as, sender_of, teachers_form
-from .release import Release, Releases
 from .submission import Copy, examine
 
 Person = tuple[str, str]  # the name and the platform's id

@@ -22,10 +22,10 @@ from nbformat import NotebookNode
 from nbgrader import preprocessors as steps
 from nbgrader.utils import is_grade, is_solution, is_task
 
-from ..errors import InputError
-from ..notebook.folders import MANIFEST, publish, refuse_other_results, write_together
-from ..runner import notebooks
-from ..runner.execute import execute, in_parallel
+from ...errors import InputError
+from ...notebook.folders import MANIFEST, publish, refuse_other_results, write_together
+from ...runner import notebooks
+from ...runner.execute import execute, in_parallel
 from . import datafiles
 
 CURRENT_RELEASES = "releases.txt"

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..data.cells import plain
-from ..errors import InputError
-from .platforms import id_on, sender_of
-from .sheet import Row, unguarded
+from ...data.cells import plain
+from ...errors import InputError
+from ..course.platforms import id_on, sender_of
+from ..course.sheet import Row, unguarded
 
 MOODLE_NEEDED = ("Identifier", "Grade", "Maximum Grade")
 MOODLE_LOCK = "Grade can be changed"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..data.cells import plain
-from ..data.export import spreadsheet_text
-from ..errors import InputError
+from ...data.cells import plain
+from ...data.export import spreadsheet_text
+from ...errors import InputError
 from .old_courses import add_later_columns
 from .table import Table, fit_to_header, read_table
 

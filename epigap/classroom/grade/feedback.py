@@ -11,10 +11,10 @@ from statistics import median
 
 from nbformat import v4
 
-from ..runner.notebooks import KERNEL
-from ..runner.page import render
-from .record import Item, Record
-from .sheet import Row, mark_in, number, out_of_range, page_name, unguarded
+from ...runner.notebooks import KERNEL
+from ...runner.page import render
+from ..course.record import Item, Record
+from ..course.sheet import Row, mark_in, number, out_of_range, page_name, unguarded
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Feedback:
     @cached_property
     def page(self) -> bytes:
         return render(
-            "classroom/feedback.html",
+            "classroom/grade/feedback.html",
             title=f"{self.assignment}: {self.student}",
             score=mark_in(self.row, "score"),
             manual_score=mark_in(self.row, "manual_score"),
@@ -73,7 +73,7 @@ def returns(feedbacks: list[Feedback]) -> dict[str, bytes]:
         classes[feedback.assignment].append(feedback)
     files = {f"{name}/submissions.zip": _zip(members) for name, members in classes.items()}
     files["summary.html"] = render(
-        "classroom/summary.html",
+        "classroom/grade/summary.html",
         title="How the class did",
         overviews={name: _overview(members) for name, members in classes.items()},
     )

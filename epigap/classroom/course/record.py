@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, field, fields
 from functools import cache
 from pathlib import Path
 
-from ..errors import InputError
-from ..notebook.folders import write_together
+from ...errors import InputError
+from ...notebook.folders import write_together
 
 HISTORIES = "marked/uploads.json"
 
@@ -106,5 +106,5 @@ def histories_content(histories: dict[str, History]) -> bytes:
 
 @cache
 def _epigap() -> str:
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    sources = sorted(Path(__file__).parents[2].rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

@@ -5,8 +5,8 @@ import io
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..data.text import separator_of
-from ..errors import InputError
+from ...data.text import separator_of
+from ...errors import InputError
 
 MAX_BYTES = 100_000_000
 

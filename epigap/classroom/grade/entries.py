@@ -4,15 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..data.export import spreadsheet_text
-from ..errors import InputError
-from . import record as records
+from ...data.export import spreadsheet_text
+from ...errors import InputError
+from ..course import record as records
+from ..course.old_courses import record_from_page
+from ..course.platforms import id_on
+from ..course.record import History, Record
+from ..course.releases import Release, Releases
+from ..course.sheet import Key, Row, Sheet, is_set_by_hand, number, page_name, unguarded
 from .hand_ins import HandIn, cannot_tell_apart
-from .old_courses import record_from_page
-from .platforms import id_on
-from .record import History, Record
-from .release import Release, Releases
-from .sheet import Key, Row, Sheet, is_set_by_hand, number, page_name, unguarded
 
 CHANGED = "changed after the teacher marked it"
 AGAIN = "Grade that work again"

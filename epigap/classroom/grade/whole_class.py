@@ -5,20 +5,20 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError
-from ..notebook.folders import locked, publish, refuse_edits
-from ..runner.execute import in_parallel
-from ..runner.kernels import Launcher
-from ..runner.parameters import unknown_name_error
-from . import record as records
+from ...errors import InputError
+from ...notebook.folders import locked, publish, refuse_edits
+from ...runner.execute import in_parallel
+from ...runner.kernels import Launcher
+from ...runner.parameters import unknown_name_error
+from ..course import record as records
+from ..course.releases import issued
+from ..course.sheet import Key, out_of_range, page_name, refuse_if_open
 from . import sandbox
-from .course import Course
 from .download import opened
+from .entries import Course
 from .feedback import Feedback, returns
 from .hand_ins import HandIn, hand_ins
-from .marking import mark
-from .release import issued
-from .sheet import Key, out_of_range, page_name, refuse_if_open
+from .one_copy import mark
 from .submission import read_cells
 
 

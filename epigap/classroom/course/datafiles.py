@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from nbformat import NotebookNode
 
-from ..errors import InputError
+from ...errors import InputError
 
 MAX_BYTES = 100_000_000
 

@@ -11,7 +11,7 @@ from copy import deepcopy
 from nbformat import NotebookNode, v4
 from nbgrader.utils import is_locked, is_solution
 
-from .release import Release, grade_id_of
+from ..course.releases import Release, grade_id_of
 from .submission import Cell, Pictures
 
 

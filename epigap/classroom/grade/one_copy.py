@@ -13,11 +13,11 @@ from nbformat import NotebookNode, v4
 from nbgrader.preprocessors import Execute
 from nbgrader.utils import determine_grade, is_locked, is_solution
 
-from ..runner.kernels import Launcher, workspace
-from ..runner.markup import MAX_TEXT, PICTURES, TERMINAL_COLOUR
+from ...runner.kernels import Launcher, workspace
+from ...runner.markup import MAX_TEXT, PICTURES, TERMINAL_COLOUR
+from ..course.record import Item, Record
+from ..course.releases import Release, is_test, points_of
 from .assembly import assemble
-from .record import Item, Record
-from .release import Release, is_test, points_of
 from .submission import Cell, as_text
 
 TIMEOUTS_PER_NOTEBOOK = 10  # a whole notebook may take this many times a cell's limit
@@ -34,7 +34,7 @@ import builtins, contextlib
 with contextlib.suppress(ImportError, ValueError):
     import resource
     resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
-from epigap.classroom.namespaces import TeacherNamespace
+from epigap.classroom.grade.namespaces import TeacherNamespace
 builtins.__teachers__ = TeacherNamespace(globals())  # where %reset does not reach
 del builtins, contextlib, TeacherNamespace
 """

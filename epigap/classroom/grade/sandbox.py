@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 
 import matplotlib
 
-from ..errors import InputError
-from ..runner.kernels import Launch, has_room_for_sockets
-from ..runner.notebooks import NOTEBOOKS, PACKAGE
+from ...errors import InputError
+from ...runner.kernels import Launch, has_room_for_sockets
+from ...runner.notebooks import NOTEBOOKS, PACKAGE
 
 PYTHON_NEEDS = ("PYTHONHOME", "PYTHONPATH", "LD_LIBRARY_PATH", "LANG", "LC_ALL", "SYSTEMROOT")
 SYSTEM = ("/usr/share", "/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from ..errors import InputError
+from ...errors import InputError
 
 MAX_NAME = 80  # characters; a student's name is also a folder's
 

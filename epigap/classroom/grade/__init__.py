@@ -1,0 +1,1 @@
+"""Step 2: grade a download, and draw each student's feedback."""

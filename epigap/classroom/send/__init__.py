@@ -1,0 +1,1 @@
+"""Step 3: send the marks, in the platform's own export."""
