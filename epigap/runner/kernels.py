@@ -21,7 +21,8 @@ Launch = tuple[list[str], dict[str, str]]  # a command, and its whole environmen
 Launcher = Callable[[Path, list[str]], Launch]  # from the scratch folder and the kernel's command
 
 KERNEL_COMMAND = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-MAX_SOCKET_FOLDER = 90  # bytes; a socket's whole path is limited to about 100
+SOCKETS = "s"  # their folder, in the scratch folder
+MAX_SOCKET_FOLDER = 88  # bytes; a socket's whole path is limited to about 100
 # What to call to cut this thread's job short. `in_parallel` gives each job a list.
 ON_STOP: ContextVar[list[Callable[[], object]]] = ContextVar("on_stop")
 
@@ -42,8 +43,8 @@ def workspace(launcher: Launcher, files: Mapping[str, bytes] | None = None) -> I
     with TemporaryDirectory(prefix="epigap-", ignore_cleanup_errors=True) as name:
         scratch = Path(name)
         saved, work = scratch / "saved", scratch / "work"
-        saved.mkdir()
-        work.mkdir()
+        for folder in (saved, work, scratch / SOCKETS):
+            folder.mkdir()
         write_together((work / file, content) for file, content in (files or {}).items())
         command, variables = launcher(scratch, KERNEL_COMMAND)
         variables["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
@@ -77,7 +78,7 @@ def has_room_for_sockets(folder: Path) -> bool:
 def _connection(scratch: Path) -> dict[str, str]:
     options = {"connection_file": str(scratch / "kernel.json")}
     if has_room_for_sockets(scratch):  # no race for ports, and no warning about plain TCP
-        options.update(transport="ipc", ip=str(scratch / "k"))
+        options.update(transport="ipc", ip=str(scratch / SOCKETS / "k"))
     return options
 
 

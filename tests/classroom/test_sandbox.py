@@ -2,6 +2,7 @@
 
 import os
 import socket
+import subprocess
 import sys
 
 import pytest
@@ -79,6 +80,43 @@ open({str(sheet)!r}, "w").write("student,score")"""
     hand_in(tmp_path, "meddles", copy, meddles)
     assert by_student(grade(tmp_path))["honest"] == before
     assert "does not hold" not in page_of(tmp_path, "meddles")
+
+
+FILLS = """
+import os
+for folder in (".", "..", "/tmp", "/dev/shm", "/dev", "/given"):
+    try:
+        with open(f"{folder}/big", "wb") as file:
+            file.write(bytes(6_000_000))
+        print("it fits in", folder)
+    except OSError:
+        print("no room in", folder)
+"""
+
+
+@pytest.mark.sandbox
+def test_a_submission_has_only_its_own_limited_space(tmp_path, monkeypatch):
+    monkeypatch.setattr("epigap.classroom.grade.sandbox.SPACE", 5_000_000)
+    copy = make(tmp_path, 5)
+    hand_in(tmp_path, "fills", copy, RIGHT + FILLS)
+    hand_in(tmp_path, "saves", copy, f"{RIGHT}\nopen('/tmp/big', 'wb').write(bytes(3_000_000))")
+    assert by_student(grade(tmp_path))["saves"]["score"] == "2"
+    page = page_of(tmp_path, "fills")
+    assert (page.count("no room in /"), page.count("no room in .")) == (4, 2)
+
+
+@pytest.mark.sandbox
+def test_python_may_be_reached_through_links(tmp_path, monkeypatch):
+    (folder := tmp_path / "bin").mkdir()
+    (folder / "python3").symlink_to(os.path.realpath(sys.executable))
+    (folder / "diary").write_text("private")
+    subprocess.run([folder / "python3", "-m", "venv", "--without-pip", tmp_path / "v"], check=True)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "v/bin/python"))
+    monkeypatch.setattr(sys, "prefix", str(tmp_path / "v"))
+    (scratch := tmp_path / "scratch").mkdir()
+    program = f"import os; print(os.listdir({str(folder)!r}))"
+    command, variables = confined(scratch, [sys.executable, "-c", program])
+    assert subprocess.check_output(command, env=variables, text=True) == "['python3']\n"
 
 
 @pytest.mark.sandbox
