@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from epigap.classroom import table as tables
+from epigap.classroom.course import table as tables
 from epigap.cli import main
 from tests.classroom.course import RIGHT, grade, hand_in, make, save
 
