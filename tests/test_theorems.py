@@ -49,6 +49,7 @@ def test_result_1_the_papers_procedure_ends_at_one_level(bounds):
     poured = list(eg.water_filling(bounds))[-1].p
     level = poured[poured > bounds.lower + 1e-12].max(initial=0)
     assert poured == approx(np.clip(level, bounds.lower, bounds.upper), abs=1e-12)
+    assert poured.sum() == approx(1)
 
 
 @given(intervals(), seeds)
@@ -98,6 +99,42 @@ def test_result_6_unequal_counts_are_never_the_worst(seen, empty):
     assume(max(seen) - min(seen) > 1)
     n = seen + [0] * empty
     assert float(oracle.gap(n, eg.ANPIM())) < anpim_gap(equal_classes(sum(n), len(n))).max() - 1e-12
+
+
+def exchange(n):
+    """The sample by which the proof of result 6 beats the falling counts n, or n if it has none."""
+    N, D, M = sum(n), np.count_nonzero(n), sum(count <= 1 for count in n)
+    gives = [
+        count - N * p
+        for count, p in zip(n, oracle.maximiser(*oracle.bounds(n, eg.ANPIM())), strict=True)
+    ]
+    last = D - 1
+    if gives[last] <= 0:  # step 1
+        source, target, amount = last, 0, 1
+    elif gives[last] < 1 and n[last] >= 2:  # step 2
+        source, target, amount = last, last - 1, n[last]
+    elif n[0] - n[last] <= 1:
+        return n
+    elif n[last] == 1 and M <= 2 * D:  # step 4, from here on
+        source, target, amount = last, 0, 1
+    else:
+        source, target, amount = 0, last, 1
+    moved = list(n)
+    moved[source] -= amount
+    moved[target] += amount
+    return moved
+
+
+@given(st.lists(st.integers(1, 6), min_size=2, max_size=8), st.integers(1, 20))
+@example([2, 1], 1)  # step 1, at a whole level
+@example([2, 2, 2], 2)  # step 2
+@example([3, 1], 3)  # step 4, with M = 2D
+@example([3, 1], 4)  # step 4, with M = 2D + 1
+def test_result_6_each_exchange_of_the_proof_raises_the_gap(seen, empty):
+    n = sorted(seen, reverse=True) + [0] * empty
+    moved = exchange(n)
+    assume(moved != n)
+    assert float(oracle.gap(moved, eg.ANPIM())) > float(oracle.gap(n, eg.ANPIM())) + 1e-9
 
 
 @given(st.integers(1, 300), st.integers(2, 40))
