@@ -25,14 +25,22 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="a folder of nbgrader sources; default: epigap's own",
     )
+    parser.add_argument(
+        "--timeout", type=int, default=30, metavar="SECONDS", help="for each cell; default: 30"
+    )
 
 
 def main(args: argparse.Namespace) -> int:
-    from ..classroom.course.releases import current_seed, release_all
+    from ..classroom.release.folders import current_seed, release_all
 
     seed = current_seed(args.out) if args.seed is None else args.seed
-    if errors := release_all(args.sources, seed, args.out):
-        print(*errors, "A solution fails, so nothing was released.", sep="\n", file=sys.stderr)
+    if errors := release_all(args.sources, seed, args.out, args.timeout):
+        print(
+            *errors,
+            "Your own copy does not pass, so nothing was released.",
+            sep="\n",
+            file=sys.stderr,
+        )
         return 1
     print(f"Seed: {seed}" + " (give another for a new term)" * (args.seed is None))
     print(f"Hand out: {args.out / 'release'}\nSolutions: {args.out / 'source'}")

@@ -14,7 +14,8 @@ from nbgrader.utils import is_grade, is_locked, is_solution
 
 import epigap as eg
 from epigap.classroom import call_without
-from epigap.classroom.course.releases import instructor_copy, student_copy
+from epigap.classroom.course.releases import is_test, student_copy
+from epigap.classroom.release.source import instructor_copy
 from epigap.runner import notebooks
 
 NAMES = [path.stem for path in notebooks.shipped("classroom")]
@@ -151,9 +152,43 @@ def test_checks_keep_clear_of_a_students_names(name):
         is_given = cell.metadata.nbgrader.grade_id in ("seed", "setup", "corners")
         (given if is_given else private).update(assigned(cell))
     assert private and all(x.startswith(("_", "check_")) for x in private), private
-    for cell in instructor.cells:
-        if is_grade(cell) and not is_solution(cell):
-            assert not given & assigned(cell)  # hidden tests too
+
+
+class Watched(dict):
+    """Globals that note which names are looked up, built-in ones too."""
+
+    def __init__(self, names):
+        super().__init__(names)
+        self.read = set()
+
+    def __getitem__(self, name):
+        self.read.add(name)
+        return super().__getitem__(name)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_reused_name_fails_the_visible_check_or_costs_nothing(name):
+    """Before each hidden test, the student takes every name that its visible part can spare."""
+    instructor, mine = source(name), object()
+    checks, answers = Watched({}), {}  # apart, so that no answer fails first and hides a fault
+    for cell, shown in zip(*map(code_cells, (instructor, student_copy(instructor))), strict=True):
+        if not is_test(cell):
+            exec(cell.source, answers)
+            if is_locked(cell):
+                exec(cell.source, checks)
+            elif is_solution(cell):
+                checks.update({task: answers[task] for task in assigned(cell)})
+            continue
+        checks.read.clear()
+        exec(shown.source, checks)
+        names = {*dir(builtins), *checks, *names_in(ast.parse(cell.source)), "bounds", "hidden"}
+        taken = {x for x in names - checks.read if not x.startswith(("_", "check_"))}
+        before = dict(checks)
+        checks.update(dict.fromkeys(taken, mine))
+        exec(cell.source, checks)
+        assert not [x for x in taken if checks[x] is not mine]  # an answer may still need them
+        checks.clear()
+        checks.update(before)
 
 
 def test_the_seeded_box_clearly_overstates():
@@ -320,7 +355,7 @@ def best_weights(members):
         ("intervals", {"entropy": "from scipy.stats import entropy"}),
         ("water_filling", {"fill": POURING}),
         ("referee", {"epsilon": SOLVER}),
-        ("intervals", {"anpim": "bounds = cases = slips = reference = None"}),
+        ("intervals", {"anpim": "sum = range = seed = bounds = counts = draw = hidden = None"}),
         ("ensembles", {"search": TRADING}),
     ],
 )

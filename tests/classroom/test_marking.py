@@ -19,12 +19,18 @@ QUESTION = "## The essay\n\nSay why sums commute."
 SHOWS = """\
 import os, sys
 assert os.environ["PIP_DRY_RUN"]
+assert sys.platform != "linux" or " 2147483648 " in open("/proc/self/limits").read()
 for i in range(30):
     print(i, end=" ", flush=True)
 print("A warning".upper(), file=sys.stderr)
 display({"text/html": "<table><tr><td>%d</td></tr></table><scr" % 6**4 + "ipt></script>"}, raw=True)
 %history
 7**4"""
+QUOTES = [
+    "print(In)",
+    "import traceback\nprint(*traceback.format_tb(sys.last_traceback))",
+    "%tb",
+]
 FLOODS = "print('x' * 10**5)\nfor i in range(100):\n    display(1000 + i)"
 
 
@@ -55,10 +61,16 @@ def writes_everywhere(cells):
 
 
 def rearranges(cells):
-    """Uses the checks' names, edits a locked cell, and leaves a broken copy of the answer."""
+    """Edits a locked cell, and leaves a broken copy of the answer."""
     cells[0]["source"] = "import operator\nseed = 99"
-    cells[1]["source"] = "helper = 0\nsum = seed\nadd = lambda x: operator.add(x, sum) + helper"
+    cells[1]["source"] = "add = lambda x: operator.add(x, seed)"
     cells[:2] = [code("%reset -f"), *cells[:2], cells[1] | {"source": "add("}]
+
+
+def skips_the_test(cells):
+    """The hidden test fails, and then the kernel is asked what it remembers."""
+    cells[2]["source"] = "import sys"
+    cells += map(code, QUOTES)
 
 
 def draws(cells):
@@ -74,7 +86,7 @@ CLASS = {  # student: what they hand in, their score, and a word of their row's 
     "colab": ({"change": as_colab}, 2, ""),
     "rearranges": ({"change": rearranges}, 2, "cell seed was edited"),
     "visible only": (
-        {"answer": CHEAT, "change": lambda c: c[2].update(source="pass")},
+        {"answer": CHEAT, "change": skips_the_test},
         0,
         "edited",
     ),
@@ -148,6 +160,10 @@ def test_a_saved_picture_is_shown_where_the_rerun_draws_none_or_fails(term):
     page = page_of(term[0], "raises")
     shown = ["code again drew none", f"base64,html{PNG}", "code again failed", f"base64,file{PNG}"]
     assert sorted(shown, key=page.index) == shown
+
+
+def test_neither_the_history_nor_a_traceback_quotes_a_hidden_test(term):
+    assert page_of(term[0], "visible only").count("because it quotes the tests") == 2
 
 
 def test_an_error_names_its_line(term):

@@ -6,9 +6,13 @@ import pytest
 from nbformat import v4
 
 from epigap import InputError
-from epigap.classroom.course.releases import current_seed, instructor_copy, issued
+from epigap.classroom.course.releases import issued
+from epigap.classroom.grade import sandbox
+from epigap.classroom.release.folders import current_seed, handed_out
+from epigap.classroom.release.source import instructor_copy
+from epigap.cli import main
 from epigap.runner.notebooks import KERNEL, read
-from tests.classroom.course import grade, hand_in, make, marked
+from tests.classroom.course import RIGHT, grade, hand_in, make, marked
 from tests.helpers import snapshot
 
 
@@ -53,12 +57,90 @@ def test_data_files_travel_with_their_assignment(tmp_path):
     assert grade(tmp_path)[0]["score"] == "3"
 
 
-def test_a_test_that_ends_with_a_stray_number_is_refused(tmp_path, capsys):
-    stray = marked(v4.new_code_cell("add(0.22)"), "stray", 1)
-    assert make(tmp_path, 0, more=[stray]) is None
+def release(folder, sources, *options):
+    return main(["assignments", "--sources", str(sources), "--out", str(folder / "out"), *options])
+
+
+def test_each_cell_that_would_cost_the_teacher_a_mark_is_named(tmp_path, capsys):
+    faults = {
+        "0.22": "its last line gives a number",
+        "22": "its last line gives a number",
+        "assert 0, 'No.'": "No.",
+        "import os; os._exit(0)": "the kernel died",
+    }
+    for i, test in enumerate(faults):
+        cells = v4.new_markdown_cell("Try."), marked(v4.new_code_cell(test), "check", 1)
+        source(tmp_path, *cells).rename(tmp_path / f"a{i}.ipynb")
+    assert release(tmp_path, tmp_path) == 1
     error = capsys.readouterr().err
-    assert "cell 5 (id 'stray', starting 'add(0.22)'): its last line gives 0.22" in error
+    for i, (test, cause) in enumerate(faults.items()):
+        assert f"a{i}, cell 2 (id 'check', starting {test!r}): {cause}" in error
     assert not (tmp_path / "out/release").exists()
+
+
+@pytest.mark.sandbox
+def test_the_teachers_copy_is_tried_in_the_sandbox_if_there_is_one(tmp_path, capsys, monkeypatch):
+    (tmp_path / "private").write_text("")
+    solution = f"{RIGHT}\nopen({str(tmp_path / 'private')!r}).close()"
+    assert make(tmp_path, 0, solution) is None
+    assert "cell 2 (id 'add'" in capsys.readouterr().err
+    monkeypatch.setattr(sandbox.shutil, "which", lambda _: None)
+    assert make(tmp_path, 0, solution)
+
+
+NBGRADERS_WAYS = [
+    "kept = add\ndel add\ntry:\n    twice(1)\nexcept NameError:\n    pass\n"
+    "else:\n    raise AssertionError\nfinally:\n    add = kept",
+    "assert 'twice' in globals() and 'twice' in dir()",
+    "seed = 10\nassert twice(1) == 21",
+    "from unittest.mock import patch\nwith patch('__main__.add') as spy:\n    twice(1)\n"
+    "assert spy.call_count == 2",
+    "import sys\nprint('A warning', file=sys.stderr)\n0.5;",
+]
+
+
+def test_tests_share_one_namespace_with_the_answers_as_in_nbgrader(tmp_path):
+    twice = "def twice(x):\n    return add(add(x))"
+    cells = [marked(v4.new_code_cell(twice), "twice", solution=True)]
+    cells += [marked(v4.new_code_cell(x), f"way-{i}", 1) for i, x in enumerate(NBGRADERS_WAYS)]
+    cells += [v4.new_code_cell("1 / 0", metadata={"tags": ["raises-exception"]})]
+    cells += [v4.new_code_cell("twice(1)")]
+    copy = make(tmp_path, 0, more=cells)
+    last = read(tmp_path / "out/source/sums/sums.ipynb").cells[-2]
+    assert (last.execution_count, last.outputs[0].data["text/plain"]) == (11, "21")
+    hand_in(tmp_path, "a", copy, change=lambda c: c[4].update(source=twice))
+    hand_in(tmp_path, "b", copy, change=lambda c: c[4].update(source="twice = lambda x: x + 20"))
+    assert [row["score"] for row in grade(tmp_path)] == ["7", "5"]
+
+
+def test_format_4_4_is_released_and_a_course_that_issued_it_opens(tmp_path):
+    def make_old(path, with_ids):
+        notebook = json.loads(path.read_bytes()) | {"nbformat_minor": 4}
+        for cell in notebook["cells"]:
+            if cell["id"] not in with_ids:
+                del cell["id"]
+        path.write_text(json.dumps(notebook), "utf-8")
+        return notebook
+
+    make(tmp_path, 0)
+    shutil.rmtree(tmp_path / "out")
+    make_old(tmp_path / "sources/sums.ipynb", [])
+    assert release(tmp_path, tmp_path / "sources") == 0
+    copy = tmp_path / "out/release/sums/sums.ipynb"
+    assert read(copy).nbformat_minor == 5
+    make_old(*tmp_path.glob("out/issued/sums/*.ipynb"), ["release"])  # as it used to be stored
+    hand_in(tmp_path, "a", make_old(copy, ["release"]))
+    assert grade(tmp_path)[0]["score"] == "2"
+
+
+def test_only_students_get_the_file_that_stands_in_for_epigap(tmp_path):
+    make(tmp_path, 0, more=[v4.new_code_cell("import epigap as eg")])
+    assert [x for x in snapshot(tmp_path / "out") if ".py" in x] == ["release/sums/epigap.py"]
+
+
+def test_an_autotest_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"cell 1 .* would pass any answer"):
+        instructor_copy(source(tmp_path, marked(v4.new_code_cell("### AUTOTEST f(1)"), "a", 1)), 0)
 
 
 def source(folder, *cells):
@@ -83,7 +165,7 @@ def test_no_file_or_picture_of_a_solution_reaches_a_student(tmp_path):
     text.attachments = {"answer.png": {"image/png": "AAAA"}}
     cells = [marked(cell, cell.cell_type, 1, solution=True) for cell in (code, text)]
     release = instructor_copy(source(tmp_path, *cells), 0)
-    assert (len(release.files), release.handed_out) == (3, ["birds.csv"])
+    assert (len(release.files), list(handed_out(release))) == (3, ["birds.csv"])
     assert "AAAA" not in json.dumps(release.student)
 
 

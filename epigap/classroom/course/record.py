@@ -6,11 +6,13 @@ import re
 from dataclasses import asdict, dataclass, field, fields
 from functools import cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 from ...errors import InputError
 from ...notebook.folders import write_together
 
 HISTORIES = "marked/uploads.json"
+Stored = TypeVar("Stored", "Item", "History")
 
 
 @dataclass
@@ -23,7 +25,6 @@ class Item:
     earned: float | None = None
     error: str = ""
     source: str = ""
-    is_answer: bool = False
     outputs: list[dict[str, str]] = field(default_factory=list)  # of our run, by media type
     pictures: dict[str, dict[str, str]] = field(default_factory=dict)  # by name
     is_stored: bool = False  # the pictures under this code came with the notebook
@@ -79,7 +80,7 @@ def load(out: Path, name: str) -> Record | None:
         stored = json.loads((out / "marked" / f"{name}.json").read_bytes())
     except (FileNotFoundError, ValueError):
         return None
-    return Record(**stored | {"items": [Item(**item) for item in stored.get("items", [])]})
+    return Record(**stored | {"items": [_restored(Item, x) for x in stored.get("items", [])]})
 
 
 def store(out: Path, name: str, record: Record) -> None:
@@ -93,11 +94,12 @@ def load_histories(out: Path) -> dict[str, History]:
         stored = json.loads(path.read_bytes()) if path.exists() else {}
     except ValueError:
         raise InputError(f"{path} is damaged: delete it, and grade your downloads again") from None
-    # Earlier releases kept other fields.
-    return {
-        page: History(**{f.name: past[f.name] for f in fields(History) if past.get(f.name)})
-        for page, past in stored.items()
-    }
+    return {page: _restored(History, past) for page, past in stored.items()}
+
+
+def _restored(kind: type[Stored], stored: dict[str, Any]) -> Stored:
+    """Earlier releases kept other fields."""
+    return kind(**{f.name: stored[f.name] for f in fields(kind) if f.name in stored})
 
 
 def histories_content(histories: dict[str, History]) -> bytes:

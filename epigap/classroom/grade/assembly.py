@@ -92,5 +92,5 @@ def _students(cell: Cell, place: int, own: bool = True) -> NotebookNode:
 
 
 def _labelled(cell: NotebookNode, place: int, own: bool, pictures: Pictures) -> NotebookNode:
-    cell.metadata.update(place=place, own=own, pictures=pictures)
+    cell.metadata.update(place=place, own=own, pictures=pictures, finished=False)
     return cell

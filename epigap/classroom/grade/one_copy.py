@@ -1,17 +1,13 @@
-"""Run one submission in a kernel of its own, and mark it."""
+"""Run one submission in a kernel of its own, as Jupyter would, and mark it."""
 
 import logging
 import re
-import symtable
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode, v4
 from nbgrader.preprocessors import Execute
-from nbgrader.utils import determine_grade, is_locked, is_solution
+from nbgrader.utils import determine_grade
 
 from ...runner.kernels import Launcher, workspace
 from ...runner.markup import MAX_TEXT, PICTURES, TERMINAL_COLOUR
@@ -21,23 +17,14 @@ from .assembly import assemble
 from .submission import Cell, as_text
 
 TIMEOUTS_PER_NOTEBOOK = 10  # a whole notebook may take this many times a cell's limit
-MIN_SETUP_SECONDS = 60  # our own setup is not the student's time
 MAX_OUTPUTS = 20  # of one cell; prints that follow one another count as one
 MAX_OUTPUT_SIZE = 5_000_000  # characters in all of one cell's outputs, pictures included
 MAX_ERROR_LENGTH = 1000
 TRACEBACK_LINE = re.compile(r"Cell In\[(\d{1,9})\], line (\d{1,9})")
 TEXT_TYPES = ("text/plain", "text/markdown", "text/latex")
-RUN_LOCKED = "__teachers__.run"
-KERNEL_SETUP = """\
-import builtins, contextlib
+MIN_QUOTE = 12  # characters; a shorter line of a hidden test could be anyone's
 # A loop that fills memory must fail alone, before it can take the machine down.
-with contextlib.suppress(ImportError, ValueError):
-    import resource
-    resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
-from epigap.classroom.grade.namespaces import TeacherNamespace
-builtins.__teachers__ = TeacherNamespace(globals())  # where %reset does not reach
-del builtins, contextlib, TeacherNamespace
-"""
+LIMIT_MEMORY = "import resource as r; r.setrlimit(r.RLIMIT_DATA, (2**31, 2**31)); del r"
 
 
 class Runner(Execute):  # type: ignore[misc]
@@ -60,107 +47,61 @@ class Runner(Execute):  # type: ignore[misc]
 
 def mark(submitted: list[Cell], release: Release, timeout: int, launcher: Launcher) -> Record:
     problems: list[str] = []
-    cells = assemble(submitted, release, problems)
-    _isolate_locked_cells(cells, release)
-    with _started_kernel(cells, release, timeout, launcher) as runner:
-        finished = _run(cells, runner, timeout, problems)
-    ran = {cell.execution_count: cell for cell in cells[:finished] if cell.get("execution_count")}
+    cells = run(submitted, release, timeout, launcher, problems)
     items = [
-        _item(cell, i < finished, ran, problems)
-        for i, cell in enumerate(cells)
-        if cell.metadata.own or points_of(cell)
+        item_of(cell, cells, problems) for cell in cells if cell.metadata.own or points_of(cell)
     ]
+    _withhold_hidden_tests(items, release)
     return Record(release=release.id, problems=problems, items=items)
 
 
-def _isolate_locked_cells(cells: list[NotebookNode], release: Release) -> None:
-    """Rewrite each locked cell to run in the kernel's TeacherNamespace."""
-    start = 0
-    for cell in cells:
-        if cell.cell_type != "code" or not is_locked(cell):
-            continue
-        answer_names: set[str] = set()
-        for unlocked in release.instructor.cells[start : cell.metadata.place]:
-            if unlocked.cell_type == "code":
-                answer_names |= _names_set(unlocked.source)
-        arguments = _as_python(cell.source), sorted(answer_names), is_test(cell)
-        cell.source = f"{RUN_LOCKED}{arguments!r}"
-        start = cell.metadata.place + 1
-
-
-def _as_python(source: str) -> str:
-    """The cell with IPython's own syntax, such as %magics, turned into plain Python."""
-    return TransformerManager().transform_cell(source)
-
-
-def _names_set(source: str) -> set[str]:
-    """The global names that the cell assigns, defines or imports."""
-    try:
-        scopes = [symtable.symtable(_as_python(source), "<cell>", "exec")]
-    except SyntaxError:
-        return set()
-    names = set()
-    while scopes:
-        scope = scopes.pop()
-        scopes += scope.get_children()
-        for symbol in scope.get_symbols():
-            if symbol.is_global() and (symbol.is_assigned() or symbol.is_imported()):
-                names.add(symbol.get_name())
-    return names
-
-
-def _run(cells: list[NotebookNode], runner: Runner, timeout: int, problems: list[str]) -> int:
-    """Run the cells, and return how many of them were finished."""
-    finished, deadline = 0, time.monotonic() + TIMEOUTS_PER_NOTEBOOK * timeout
-    try:
-        for cell in cells:
-            if time.monotonic() > deadline:
-                raise TimeoutError
-            runner.execute_cell(cell, finished)
-            finished += 1
-    except (RuntimeError, TimeoutError) as error:
-        cause = "timed out" if isinstance(error, TimeoutError) else "the kernel died"
-        problems.append(f"{cause} in {cells[finished].metadata.title}, so the rest was not run")
-
-    slow_tasks = [cell.metadata.title for cell in cells[:finished] if _timed_out(cell)]
-    if slow_tasks:
-        where = ", ".join(dict.fromkeys(slow_tasks))
-        problems.append(f"timed out after {timeout} s (an endless loop?) in {where}")
-    return finished
-
-
-@contextmanager
-def _started_kernel(
-    cells: list[NotebookNode], release: Release, timeout: int, launcher: Launcher
-) -> Iterator[Runner]:
-    """A kernel beside the release's files, which has run KERNEL_SETUP."""
+def run(
+    submitted: list[Cell], release: Release, timeout: int, launcher: Launcher, problems: list[str]
+) -> list[NotebookNode]:
+    """The assembled cells, run beside the release's files. Each says whether it `finished`."""
+    cells = assemble(submitted, release, problems)
     with workspace(launcher, release.files) as (_, manager_class):
         runner = Runner(
-            timeout=max(timeout, MIN_SETUP_SECONDS),
+            timeout=timeout,
             kernel_name="python3",
             kernel_manager_class=manager_class,
             log=logging.Logger("marking", logging.CRITICAL),  # mishaps go in the student's row
             shutdown_kernel="immediate",
+            extra_arguments=[f"--IPKernelApp.exec_lines={LIMIT_MEMORY}"],
         )
-        setup = v4.new_code_cell(KERNEL_SETUP)
         runner.nb = v4.new_notebook()
-        runner.nb.cells = [*cells, setup]
+        runner.nb.cells = cells
         runner.reset_execution_trackers()
         with runner.setup_kernel():
-            runner.execute_cell(setup, len(cells))
-            runner.timeout = timeout
-            yield runner
+            _run_in_order(cells, runner, problems)
+
+    if slow_tasks := [cell.metadata.title for cell in cells if _timed_out(cell)]:
+        where = ", ".join(dict.fromkeys(slow_tasks))
+        problems.append(f"timed out after {timeout} s (an endless loop?) in {where}")
+    return cells
+
+
+def _run_in_order(cells: list[NotebookNode], runner: Runner, problems: list[str]) -> None:
+    deadline = time.monotonic() + TIMEOUTS_PER_NOTEBOOK * runner.timeout
+    try:
+        for index, cell in enumerate(cells):
+            if time.monotonic() > deadline:
+                raise TimeoutError
+            runner.execute_cell(cell, index)
+            cell.metadata.finished = True
+    except (RuntimeError, TimeoutError) as error:
+        cause = "timed out" if isinstance(error, TimeoutError) else "the kernel died"
+        problems.append(f"{cause} in {cell.metadata.title}, so the rest was not run")
 
 
 def _timed_out(cell: NotebookNode) -> bool:
     return any(output.get("ename") == "CellTimeoutError" for output in cell.get("outputs", []))
 
 
-def _item(
-    cell: NotebookNode, finished: bool, ran: dict[int, NotebookNode], problems: list[str]
-) -> Item:
+def item_of(cell: NotebookNode, cells: list[NotebookNode], problems: list[str]) -> Item:
+    """What one of these cells earned, or what it showed."""
     outputs = cell.get("outputs", [])
-    errors = [_explained(shown, ran) for shown in outputs if shown.output_type == "error"]
+    errors = [_explained(shown, cells) for shown in outputs if shown.output_type == "error"]
     item = Item(
         title=cell.metadata.title,
         is_code=cell.cell_type == "code",
@@ -168,7 +109,7 @@ def _item(
         error=errors[0] if errors else "",
     )
     if is_test(cell):
-        item.error = item.error if finished else "This test was not run."
+        item.error = item.error if cell.metadata.finished else "This test was not run."
         try:
             item.earned = 0 if item.error else determine_grade(cell)[0]
         except (ValueError, KeyError):  # a last line that is a number asks for that many points
@@ -176,7 +117,6 @@ def _item(
             item.earned = item.points
     elif cell.metadata.own:  # so never a hidden test
         item.source = _shortened(cell.source)
-        item.is_answer = is_solution(cell)
         item.outputs = _shown(outputs)
         if item.error or not any(kind in PICTURES for bundle in item.outputs for kind in bundle):
             item.pictures, item.is_stored = dict(cell.metadata.pictures), item.is_code
@@ -195,24 +135,34 @@ def _shown(outputs: list[NotebookNode]) -> list[dict[str, str]]:
         size += sum(map(len, bundle.values()))
         if bundle and (len(bundles) == MAX_OUTPUTS or size > MAX_OUTPUT_SIZE):
             return [*bundles, {"text/plain": "[The rest is left out.]"}]
-        if any(RUN_LOCKED in content for content in bundle.values()):  # as after %history
-            bundles.append({"text/plain": "[This is left out, because it quotes the tests.]"})
-        elif bundle:
+        if bundle:
             bundles.append(bundle)
     return bundles
+
+
+def _withhold_hidden_tests(items: list[Item], release: Release) -> None:
+    """The kernel remembers every cell, so %history, In or a printed traceback can quote one."""
+    handed_out = "".join(cell.source for cell in release.student.cells)
+    tests = "\n".join(cell.source for cell in release.instructor.cells if is_test(cell))
+    lines = map(str.strip, tests.splitlines())
+    hidden = [line for line in lines if len(line) >= MIN_QUOTE and line not in handed_out]
+    for item in items:
+        for i, bundle in enumerate(item.outputs):
+            if any(line in content for content in bundle.values() for line in hidden):
+                item.outputs[i] = {"text/plain": "[This is left out, because it quotes the tests.]"}
 
 
 def _shortened(text: str) -> str:
     return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 2] + " …"
 
 
-def _explained(error: NotebookNode, ran: dict[int, NotebookNode]) -> str:
-    """What went wrong, and at which of the student's own lines. `ran` is by execution count."""
+def _explained(error: NotebookNode, cells: list[NotebookNode]) -> str:
+    """What went wrong, and at which of the student's own lines."""
     cause = _cause(error)[:MAX_ERROR_LENGTH]
     traceback = TERMINAL_COLOUR.sub("", "\n".join(error.traceback))
+    own = {cell.get("execution_count"): cell for cell in cells if cell.metadata.own}
     for execution_count, number in reversed(TRACEBACK_LINE.findall(traceback)):
-        cell = ran.get(int(execution_count))
-        if cell and cell.metadata.own:
+        if cell := own.get(int(execution_count)):
             line = _line_of(cell, int(number))
             return f"{cause}\nAt line {number} of your code in {cell.metadata.title}: {line:.200}"
     return cause

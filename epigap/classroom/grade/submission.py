@@ -60,7 +60,7 @@ def read_cells(file: File) -> list[Cell]:
         raise InputError(f"{file.name} is empty")
     try:
         stored = json.loads(file.read())["cells"]
-        cells = [_read_cell(cell) for cell in stored[:MAX_CELLS]]
+        cells = [read_cell(cell) for cell in stored[:MAX_CELLS]]
     except Exception:  # whatever is wrong with one file, or its entry in a zip, stays in its row
         cells = []
     if not cells:
@@ -108,7 +108,7 @@ def _digest(cells: list[Cell]) -> str:
     return hashlib.sha256(ascii(as_stored).encode()).hexdigest()
 
 
-def _read_cell(stored: dict[str, Any]) -> Cell:
+def read_cell(stored: dict[str, Any]) -> Cell:
     is_code = stored["cell_type"] == "code"
     source = as_text(stored["source"])
     pictures = _stored_pictures(stored)

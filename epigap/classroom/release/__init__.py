@@ -1,0 +1,1 @@
+"""Step 1: from the teacher's sources to the folders to hand out."""
