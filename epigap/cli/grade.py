@@ -43,9 +43,7 @@ def main(args: argparse.Namespace) -> int:
     )
     for note in done.notes:
         print(note, file=sys.stderr)
-    print(
-        f"{done.graded} of {done.rows} graded; {done.troubled} with a problem; {done.rerun} run now"
-    )
+    print(done.summary)
     print(f"Grades: {args.out / 'grades.csv'}\nFeedback: {args.out / 'feedback'}")
     print(f"Zips to upload, and summary.html: {args.out / 'returns'}")
     if done.bad_marks:

@@ -34,11 +34,10 @@ def main(args: argparse.Namespace) -> int:
     from ..classroom.send.marks import fill_export
 
     export, headings = args.export.expanduser(), _headings(args.headings)
-    done = fill_export(export, args.out, args.assignment, args.column, headings)
-    for note in done.notes:
+    summary, notes = fill_export(export, args.out, args.assignment, args.column, headings)
+    for note in notes:
         print(note, file=sys.stderr)
-    print(f"{done.marks} of {done.students} marks filled in, in the column {done.column!r}")
-    print(f"To upload: {done.path}")
+    print(summary)
     return 0
 
 

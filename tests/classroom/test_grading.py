@@ -2,8 +2,10 @@
 
 import csv
 import json
+import re
 import shutil
 import zipfile
+from urllib.parse import unquote, urlsplit
 
 import pytest
 
@@ -188,9 +190,7 @@ def test_emailed_work_is_named_after_a_test_is_mended(graded, tmp_path, capsys):
     issued.write_text(issued.read_text("utf-8").replace("add(7) == 7", "add(7) == 8"), "utf-8")
     assert [row["score"] for row in grade(tmp_path, source="week 1.zip")] == ["2", "0"]
     stale = [line for line in capsys.readouterr().err.splitlines() if "tests changed" in line]
-    assert stale == [
-        "A's row in sums has a score from before the tests changed. Grade that work again"
-    ]
+    assert [line.split("'")[0] for line in stale] == ["A"]
     assert [row["score"] for row in grade(tmp_path, source="emailed")] == ["0", "0"]
     assert "tests changed" not in capsys.readouterr().err
 
@@ -324,7 +324,7 @@ def test_a_mixed_download_needs_its_assignment_and_changes_no_other(graded, caps
     first = graded({named("A", 1): "wrong", named("B", 2): "right"})
     week = {named("A", 20): "right", named("B", 21): "more", named("C", 22): "more"}
     graded(week, status=2)
-    assert "could be more or sums: name its assignment" in capsys.readouterr().err
+    assert "could be more or sums" in capsys.readouterr().err
     rows = graded(week, "--assignment", "more")
     assert rows[:2] == first
     assert [(row["assignment"], row["score"]) for row in rows[2:]] == [("more", s) for s in "022"]
@@ -338,6 +338,85 @@ def test_in_a_folder_of_students_each_notebook_counts_for_its_own_assignment(gra
     rows = graded({"A/x.ipynb": "more", "B/sums/sums.ipynb": "right", "B/more/x.ipynb": "more"})
     assert rows[0] == row
     assert scores(rows[1:]) == {("A", "more"): "2", ("B", "more"): "2", ("B", "sums"): "2"}
+
+
+@pytest.mark.parametrize("options", [(), ("--assignment", "sums")])
+def test_a_folder_says_the_assignment_of_what_cannot_be_graded(graded, options):
+    files = {"A/sums/x.ipynb": "{", "B/sums/x.ipynb": "{", "B/more/x.ipynb": "more"}
+    rows = graded(files | {"C/sums/x.pdf": "%PDF", "D/sums/": ""}, *options)
+    found = [(row["student"], row["assignment"], row["score"], row["problem"]) for row in rows]
+    assert found == [
+        ("A", "sums", "0", "not graded: x.ipynb is corrupt"),
+        *([] if options else [("B", "more", "2", "")]),
+        ("B", "sums", "0", "not graded: x.ipynb is corrupt"),
+        ("C", "sums", "0", "missing: there is only x.pdf"),
+        ("D", "sums", "0", "missing"),
+    ]
+
+
+def test_a_file_that_could_be_any_weeks_is_named(graded, capsys):
+    graded({"A/x.ipynb": "right", "B/x.ipynb": "more", "C/x.ipynb": "{"}, status=2)
+    assert "'C/x.ipynb' could be more or sums" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("entered", "score", "is_held_back"),
+    [
+        ({"score": "0"}, "2", False),
+        ({"score": "0", "manual_score": "0"}, "2", True),
+        ({"score": "1"}, "1", True),
+    ],
+)
+def test_an_absent_students_row_is_the_same_whoever_added_it(
+    graded, tmp_path, entered, score, is_held_back
+):
+    a, b = graded({moodle("A", 1): "right", "B_2_assignsubmission_file/": ""})
+    added = dict.fromkeys(a, "") | {"student": "C", "assignment": "sums", "platform_id": "3"}
+    save(tmp_path, [a, b | entered, added | entered])
+    for row in graded({moodle("B", 2): "right", moodle("C", 3): "right"})[1:]:
+        assert (row["score"], "changed after" in row["problem"]) == (score, is_held_back)
+        assert ("changed this from" in page_of(tmp_path, row["student"])) == (score != "2")
+
+
+def test_a_row_copied_from_a_classmates_passes_on_neither_mark_nor_name(graded, tmp_path):
+    (a,) = graded({moodle("A", 1): "right"})
+    copied = a | {"student": "B", "score": "0", "page": "", "record": "", "platform_id": "2"}
+    save(tmp_path, [a, copied])
+    _, b = graded({"B/x.ipynb": "right"})
+    assert "changed after" in b["problem"]
+    assert len(returned(tmp_path)) == 2
+
+
+def test_emailed_work_goes_back_under_the_name_of_an_empty_folder(graded, tmp_path, capsys):
+    graded({moodle("A", 1): "right", "B_2_assignsubmission_file/": ""})
+    graded({"B/x.ipynb": "right"})
+    assert "Tests: 2 of 2" in returned(tmp_path)["B_2_assignsubmission_file/sums_feedback.html"]
+    assert "Send" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("first", "student"),
+    [
+        ({moodle("A", 1): "right"}, "B"),
+        ({canvas("a", 1): "right", "b_112_link.html": "x"}, "b (id 112)"),
+    ],
+)
+def test_a_page_that_the_platform_cannot_place_is_named(graded, capsys, first, student):
+    graded(first)
+    capsys.readouterr()
+    graded({f"{student}/x.ipynb": "right"})
+    named = re.findall("Send (.*) yourself", capsys.readouterr().err)
+    assert named == [f"feedback/{student}/sums.html"]
+
+
+def test_the_summary_links_to_every_page(graded, tmp_path, capsys):
+    graded({"Zoë #1/x.ipynb": "right", "<b>/x.ipynb": "wrong", "C/": ""})
+    returns = tmp_path / "out/returns"
+    links = re.findall('href="(.*?)"', (returns / "summary.html").read_text("utf-8"))
+    pages = sorted(tmp_path.glob("out/feedback/*/*.html"))
+    assert [(returns / unquote(urlsplit(link).path)).resolve() for link in links] == pages
+    assert len(pages) == 3
+    assert "Send" not in capsys.readouterr().err  # there is no platform
 
 
 def test_a_picture_with_a_name_like_canvass_is_still_its_students(graded):

@@ -296,6 +296,14 @@ def test_a_number_counts_only_with_its_name(moodle):
     assert moodle.marks(renamed) == {501: "9.00", 502: "2.00"}
 
 
+def test_the_number_of_an_empty_folder_counts_only_with_its_name(moodle):
+    (moodle.folder / "in/Team D_504_assignsubmission_file").mkdir(parents=True)
+    grade(moodle.folder)
+    for stored in ({}, {"returned_as": "Team D/sums.html"}):  # as earlier releases had it
+        moodle.edit({}, {}, {}, {"manual_score": "0"} | stored)
+        assert 504 not in moodle.marks()
+
+
 def test_namesakes_and_blind_marking_go_by_number(moodle):
     moodle.rename(("student_a (501)", 501), ("student_a (502)", 502))
     assert moodle.marks(MOODLE.replace("student_b", "student_a")) == {501: "9.00", 502: "2.00"}
@@ -336,6 +344,34 @@ def test_two_rows_with_one_id_give_no_mark(canvas):
 def test_only_a_finished_mark_is_filled_in(moodle, change, mark):
     moodle.edit(change)
     assert moodle.marks().get(501, "") == mark
+
+
+def test_a_0_in_a_row_added_by_hand_is_sent_if_nothing_is_marked_by_hand(moodle):
+    moodle.edit(*[{"manual_score": "", "manual_max": "0"}] * 3)
+    moodle.add(student="Dee", score="0", platform_id="504")
+    assert moodle.marks()[504] == "0.00"
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("", ""), ("", "Seen"), ("Good", "Good")])
+def test_moodle_gets_no_column_of_comments_unless_one_is_new(moodle, ours, theirs):
+    moodle.edit({"comment": ours}, {}, {"comment": "For a student who is left out"})
+    export = MOODLE.replace("a,Submitted,,10.00,-,", f"a,Submitted,,10.00,-,{theirs}")
+    assert moodle.run(export).splitlines() == [
+        "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade)",
+        'Participant 502,student_b,"Submitted, late",2.00,10.00,-',
+        "Participant 501,student_a,Submitted,9.00,10.00,-",
+    ]
+    assert "comment" not in moodle.said
+
+
+def test_the_teacher_is_told_which_comments_an_upload_replaces(moodle):
+    export = MOODLE.replace("-,\n", "-,Old\n")
+    assert moodle.column("Feedback comments", export) == {501: "Good", 502: "Old"}
+    assert "student_a (Participant 501) had another comment" in moodle.said
+    assert "typed in Moodle since" in moodle.said
+    moodle.edit({"comment": ""})
+    moodle.run(export.replace("Feedback comments", "Kommentar"), "--headings", "Grade=Grade")
+    assert "typed in Moodle since" in moodle.said
 
 
 def test_a_comment_stays_text(moodle):

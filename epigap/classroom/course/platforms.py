@@ -18,7 +18,7 @@ class Form(NamedTuple):
 
     platform: str
     pattern: str
-    student: str = "{name} (id {id})"  # as grades.csv shows them
+    student: str = "{name} (id {id})"  # as grades.csv shows them, if the path gives both
     is_top_only: bool = False  # in a folder, a student's own hw_1_2_final.ipynb would match
 
 
@@ -28,13 +28,12 @@ CANVAS_END = r"_(?P<attempt>\d{3,})_[^/]+"
 
 # The first form that matches is taken.
 FORMS = (
-    # Blind marking; a student or a group; the default group, which has no number.
+    # Blind marking; a student or a group, of which the default group has no number.
     Form("Moodle", rf"(?P<name>Participant)_(?P<id>\d+){MOODLE_END}", "{name} ({id})"),
-    Form("Moodle", rf"(?P<name>[^/]+?)_(?P<id>\d+){MOODLE_END}", "{name}"),
-    Form("Moodle", rf"(?P<name>[^/]+?){MOODLE_END}", "{name}"),
+    Form("Moodle", rf"(?P<name>[^/]+?)(?:_(?P<id>\d+))?{MOODLE_END}", "{name}"),
     Form("Brightspace", r"(?P<id>\d+)-\d+ - (?P<name>[^/]+) - (?P<attempt>[^/]+)/.*"),
     # The title ends at its first underscore, so that a_x and b_x are never both taken for x.
-    Form("Blackboard", r"[^/_]+_(?P<id>[^/]+?)_attempt_(?P<attempt>[\d-]{19})_.+", "{id}"),
+    Form("Blackboard", r"[^/_]+_(?P<id>[^/]+?)_attempt_(?P<attempt>[\d-]{19})_.+"),
     # A quiz upload; anonymous grading; text or a link in place of a file.
     Form("Canvas", rf"(?P<name>[^/]+?)_?(?P<id>\d+)_question_\d+{CANVAS_END}"),
     Form("Canvas", rf"{LATE}(?P<name>anon)_(?P<id>[A-Za-z0-9]{{5}}){CANVAS_END}"),
@@ -83,8 +82,8 @@ def sender_of(path: str, forms: Sequence[Form] = FORMS) -> Sender | None:
             groups = match.groupdict(default="") if match else {}
             name, id = (_as_folder_name(groups.get(group, "")) for group in ("name", "id"))
             if name or id:
-                student, attempt = form.student.format(name=name, id=id), groups.get("attempt", "")
-                is_late = bool(groups.get("late"))
+                student = form.student.format(name=name, id=id) if name and id else name or id
+                is_late, attempt = bool(groups.get("late")), groups.get("attempt", "")
                 return Sender(student, form.platform, id, depth, is_late, _in_order(attempt))
     return None
 
@@ -103,17 +102,17 @@ def id_on(platform: str, platform_id: str) -> int | None:
     return None if re.match(rf"{platform} \w+$", found["word"]) else int(found["id"])
 
 
-def returned_as(sender: Sender, parts: Sequence[str], assignment: str) -> str:
+def returned_as(sender: Sender, path: str, assignment: str) -> str:
     """The name by which the platform knows whose feedback a file is, or "" if it has none."""
-    top, *inside = parts[sender.depth :]
-    if sender.platform == "Canvas":  # it shows the upload under the name of the student's file
+    top, *inside = path.split("/")[sender.depth :]
+    # Canvas shows the upload under the name of the student's file, and takes none for a link.
+    if sender.platform == "Canvas" and sender.attempt:
         suffix = ".ipynb" if ".ipynb" in top.lower() else ".html"
         return re.sub(r"(?i)(\.ipynb.*|\.\w*)?$", suffix, top, count=1)
     if sender.platform in ("Moodle", "Brightspace") and inside:
         return f"{top}/{assignment}_feedback.html"
     if sender.platform == "Moodle":
-        prefix = re.sub(r"(_assignsubmission_[a-z]+).*", r"\1", top)
-        return f"{prefix}_{assignment}_feedback.html"
+        return re.sub(r"(_assignsubmission_[a-z]+).*", rf"\1_{assignment}_feedback.html", top)
     return ""
 
 
@@ -128,9 +127,7 @@ def teachers_form(pattern: str) -> Form:
             "--names needs the group (?P<name>...) or (?P<id>...), and may have (?P<late>...); "
             f"it has {', '.join(sorted(groups)) or 'no named group'}"
         )
-    if {"name", "id"} <= groups:
-        return Form("Other", pattern)
-    return Form("Other", pattern, "{name}" if "name" in groups else "{id}")
+    return Form("Other", pattern)
 
 
 def _as_folder_name(text: str) -> str:

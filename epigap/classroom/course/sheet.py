@@ -8,7 +8,7 @@ from ...data.cells import plain
 from ...data.export import spreadsheet_text
 from ...errors import InputError
 from .old_courses import add_later_columns
-from .table import Table, fit_to_header, read_table
+from .table import Row, Table, key_of, named_rows, read_table
 
 COLUMNS = [
     "student",
@@ -33,7 +33,6 @@ NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 PAGE = re.compile(r"feedback/([^./][^/]*)/([\w-]+)\.html")
 
 Key = tuple[str, str]  # the student and the assignment
-Row = dict[str, str]
 
 
 class Sheet:
@@ -65,25 +64,20 @@ class Sheet:
         return Table(rows, encoding=self.encoding).content()
 
     def _read(self, table: list[list[str]]) -> None:
-        names = [[cell.strip().lower() for cell in cells] for cells in table]
-        top = next((i for i, cells in enumerate(names) if "auto_score" in cells), None)
+        top = next((i for i, cells in enumerate(table) if "auto_score" in map(key_of, cells)), None)
         if top is None:
             raise InputError("no row names the column 'auto_score'")
-        for name in COLUMNS:
-            times = names[top].count(name)
-            if times > 1 or (times == 0 and name in ("student", "assignment", "score")):
-                raise InputError(f"its header must name the column {name!r} exactly once")
-        fit_to_header(table, top)
+        header, *body = named_rows(table, top, self.headings)
+        for name in ("student", "assignment", "score"):
+            if name not in header:
+                raise InputError(f"it has no column {name!r}")
         self.title = [cells for cells in table[:top] if any(cells)]
-        # The teacher's own columns may share a heading or have none, so they go by number.
-        columns = [name if name in COLUMNS else str(i) for i, name in enumerate(names[top])]
-        self.headings = dict(zip(columns, table[top], strict=True)) | self.headings
+        self.headings = header | self.headings  # in the teacher's order, with any that it lacks
 
-        for line, cells in enumerate(table[top + 1 :], top + 2):
-            if any(cells):
-                row = dict.fromkeys(self.headings, "") | dict(zip(columns, cells, strict=False))
-                self.lines.append(row)
-                if "platform_id" not in columns or "page" not in columns:
+        for line, cells in enumerate(body, top + 2):
+            if any(cells.values()):
+                self.lines.append(row := dict.fromkeys(self.headings, "") | cells)
+                if "platform_id" not in header or "page" not in header:
                     add_later_columns(row, *_names_in(row), self.path.parent)
                 self._identify(row, line)
         for (student, assignment), row in self.rows.items():
@@ -141,7 +135,8 @@ def out_of_range(row: Row) -> Iterator[str]:
 
 
 def is_set_by_hand(row: Row) -> bool:
-    return bool(row["score"]) and float(row["score"]) != float(row["auto_score"] or "nan")
+    """A 0 for work that was never run is no change, whether we or the teacher added the row."""
+    return bool(row["score"]) and number(row, "score") != number(row, "auto_score")
 
 
 def unguarded(cell: str) -> str:

@@ -4,7 +4,6 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -21,7 +20,7 @@ class File(NamedTuple):
     parts: tuple[str, ...]
     is_folder: bool
     size: int
-    modified: tuple[int, ...]  # the date and time; on disk, in nanoseconds too
+    modified: tuple[int, ...]  # greater for a later file of the same download
     read: Callable[[], bytes]
 
     @property
@@ -61,10 +60,8 @@ def opened(path: Path) -> Iterator[list[File]]:
 
 def _on_disk(path: Path, root: Path) -> File:
     status = path.stat()
-    modified = (*datetime.fromtimestamp(status.st_mtime).timetuple()[:6], status.st_mtime_ns)
-    return File(
-        path.relative_to(root).parts, path.is_dir(), status.st_size, modified, path.read_bytes
-    )
+    parts, modified = path.relative_to(root).parts, (status.st_mtime_ns,)
+    return File(parts, path.is_dir(), status.st_size, modified, path.read_bytes)
 
 
 def _in_zip(entry: zipfile.ZipInfo, archive: zipfile.ZipFile) -> File:

@@ -11,7 +11,8 @@ from ..course.old_courses import record_from_page
 from ..course.platforms import id_on
 from ..course.record import History, Record
 from ..course.releases import Release, Releases
-from ..course.sheet import Key, Row, Sheet, is_set_by_hand, number, page_name, unguarded
+from ..course.sheet import Key, Sheet, is_set_by_hand, number, page_name, unguarded
+from ..course.table import Row
 from .hand_ins import HandIn, cannot_tell_apart
 
 CHANGED = "changed after the teacher marked it"
@@ -86,14 +87,14 @@ class Course:
         if record and record.is_untouched and had_work and record.digest != history.graded:
             record, notes = None, [*notes, "an untouched copy"]
 
-        if record and hand_in.release:
+        if record and (release := hand_in.copy.release):
             held = records.load(self.out, row["record"])  # not the history's, in an older sheet
             changes = list(_changes(row, held.digest if held else history.graded, record))
             notes = [*notes, *record.problems]
-            _write_result(row, hand_in.release, record, record_name)
+            _write_result(row, release, record, record_name)
             if record.digest != history.graded:  # it becomes the latest, even if seen before
                 history.seen = [copy for copy in history.seen if copy != record.digest]
-            history.graded, history.tests = record.digest, hand_in.release.digest
+            history.graded, history.tests = record.digest, release.digest
             history.record = record_name
         elif row["release"]:
             notes = [*notes, "the earlier result is kept"]
@@ -103,11 +104,11 @@ class Course:
         if hand_in.digest not in history.seen:
             history.seen.append(hand_in.digest)
 
+        # Work that came by email still goes back through the platform.
+        earlier_name = row["returned_as"] if row["page"] else ""
+        row["returned_as"] = spreadsheet_text(hand_in.returned_as or earlier_name or page_name(key))
         row["page"] = f"feedback/{page_name(key)}"
         row["platform_id"] = row["platform_id"].strip() or hand_in.platform_id
-        # Work that came by email still goes back through the platform.
-        returned_as = hand_in.returned_as or row["returned_as"] or page_name(key)
-        row["returned_as"] = spreadsheet_text(returned_as)
         _write_problem(row, history, notes, changes)
         return record is not None
 
@@ -153,7 +154,8 @@ def _changes(row: Row, old_copy: str, record: Record) -> Iterator[str]:
     """What the teacher must see before trusting the row's marks."""
     old_score = number(row, "auto_score")
     is_other_copy = record.digest != old_copy
-    is_new = not row["release"] or (is_other_copy and bool(old_copy))
+    # A row with no page was added by the teacher, perhaps as a copy of another.
+    is_new = not row["page"] or not row["release"] or (is_other_copy and bool(old_copy))
     was_marked = row["manual_score"] or row["comment"] or is_set_by_hand(row)
     if (was_marked and is_new) or (is_set_by_hand(row) and record.score != old_score):
         yield CHANGED

@@ -14,7 +14,8 @@ from nbformat import v4
 from ...runner.notebooks import KERNEL
 from ...runner.page import render
 from ..course.record import Item, Record
-from ..course.sheet import Row, mark_in, number, out_of_range, page_name, unguarded
+from ..course.sheet import mark_in, number, out_of_range, page_name, unguarded
+from ..course.table import Row
 
 
 @dataclass
@@ -102,10 +103,9 @@ def _overview(feedbacks: list[Feedback]) -> dict[str, object]:
             if failed := [i for i in items if i.earned is not None and i.earned < i.points]:
                 failures[title][failed[0].error.partition("\n")[0]] += 1
     return {
+        "students": feedbacks,
         "graded": len(graded),
-        "ungraded": len(feedbacks) - len(graded),
         "median": median(scores) if scores else None,
         "scores": Counter(scores),
         "failures": sorted(failures.items(), key=lambda task: -task[1].total()),
-        "flagged": [each for each in feedbacks if each.reasons_to_look],
     }

@@ -5,15 +5,22 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...errors import InputError
 from ..course.platforms import FORMS, Sender, returned_as, sender_of, teachers_form
-from ..course.releases import Release, Releases
+from ..course.releases import Releases
 from .download import File
 from .submission import Copy, examine
 
-Person = tuple[str, str]  # the name and the platform's id
-Sent = dict[File, Sender]
+
+class Sent(NamedTuple):
+    """A file of the download, or an empty folder."""
+
+    file: File
+    sender: Sender
+    copy: Copy  # it has a release only if the file is a notebook that can be graded
+    assignment: str  # empty if neither the file nor its folder says
 
 
 @dataclass
@@ -23,42 +30,51 @@ class HandIn:
     student: str  # as the download names them
     platform_id: str
     assignment: str
-    copy: Copy | None  # the notebook to grade; None if there is none that can be
+    copy: Copy  # the notebook to grade, if it has a release
     digest: str  # the same for the same work, however it was downloaded, unpacked or dated
     notes: list[str]
     returned_as: str  # empty if no platform has a name for it
-
-    @property
-    def release(self) -> Release | None:
-        return self.copy.release if self.copy else None
 
 
 def hand_ins(
     files: list[File], releases: Releases, assignment: str | None, names: str | None
 ) -> list[HandIn]:
     """`assignment` and `names` are the teacher's options."""
-    senders = _senders(files, releases, names)
-    copies = {file: examine(file, releases) for file in senders if file.is_notebook}
-    by_person: dict[Person, Sent] = defaultdict(dict)
-    for file, sender in senders.items():
-        by_person[sender.student, sender.platform_id][file] = sender
+    by_person = defaultdict(list)
+    for file, sender in _senders(files, releases, names).items():
+        by_person[sender.student, sender.platform_id].append(_sent(file, sender, releases))
+    # A folder counts only for a student who has no file.
+    people = [
+        [each for each in sent if not each.file.is_folder] or sent for sent in by_person.values()
+    ]
 
-    in_download = _assignments(copies.values())
+    in_download = _assignments(each for sent in people for each in sent)
     if assignment and in_download and assignment not in in_download:
         raise InputError(f"nothing here is a copy of {assignment}, only of {_list(in_download)}")
-    is_folder_of_students = not any(sender.platform for sender in senders.values())
+    possible = [assignment] if assignment else in_download or sorted(releases)
     found = []
-    for sent in by_person.values():
-        own = [copies[file] for file in sent if file in copies]
-        if is_folder_of_students and _assignments(own):  # each notebook speaks for itself
-            due = [name for name in _assignments(own) if assignment in (None, name)]
-        else:
-            due = [assignment or _the_only(in_download or sorted(releases))]
-        found += [_hand_in(sent, own, name) for name in due]
+    for sent in people:
+        # A platform's download is for one assignment, but the teacher's folders may hold several.
+        own = [] if sent[0].sender.platform else _assignments(sent)
+        if not own and len(possible) > 1:
+            raise InputError(
+                f"{sent[0].file.path!r} could be {' or '.join(possible)}: name its assignment with "
+                "--assignment (ASSIGNMENT= for make), or use folders <student>/<assignment>/"
+            )
+        found += [_hand_in(sent, name) for name in possible if name in own or not own]
     return found
 
 
-def _senders(files: list[File], releases: Releases, names: str | None) -> Sent:
+def _sent(file: File, sender: Sender, releases: Releases) -> Sent:
+    """A notebook says which assignment it is. For any other file, the teacher's folder may."""
+    copy = examine(file, releases) if file.is_notebook else Copy(file)
+    if copy.release:
+        return Sent(file, sender, copy, copy.release.assignment)
+    folder = "" if sender.platform else file.path.split("/")[1]
+    return Sent(file, sender, copy, folder if folder in releases else "")
+
+
+def _senders(files: list[File], releases: Releases, names: str | None) -> dict[File, Sender]:
     """Whose each file is: by the platform's names if a notebook has one, or else by its folder."""
     forms = [teachers_form(names)] if names else FORMS
     senders = {file: sender for file in files if (sender := sender_of(file.path, forms))}
@@ -94,61 +110,53 @@ def cannot_tell_apart(cause: str) -> InputError:
     )
 
 
-def _assignments(copies: Iterable[Copy]) -> list[str]:
-    return sorted({copy.release.assignment for copy in copies if copy.release})
+def _assignments(sent: Iterable[Sent]) -> list[str]:
+    return sorted({each.assignment for each in sent} - {""})
 
 
-def _the_only(assignments: list[str]) -> str:
-    if len(assignments) > 1:
-        raise InputError(
-            f"this could be {' or '.join(assignments)}: "
-            "name its assignment with --assignment (ASSIGNMENT= for make)"
-        )
-    return assignments[0]
-
-
-def _hand_in(sent: Sent, own: list[Copy], assignment: str) -> HandIn:
-    copies = [copy for copy in own if copy.release and copy.release.assignment == assignment]
-    files = [file for file in sent if not file.is_folder]
-    if copies:
-        copy = max(copies, key=lambda each: _rank(each, sent[each.file], assignment))
-        file, digest = copy.file, copy.digest
-        _refuse_folder_of_a_class(copies, sent[file], assignment)
-        # Equal copies need no note, and nor do those of other assignments.
-        known = {c.file for c in own if c.digest == digest or (c.release and c not in copies)}
-        others = _list(other.name for other in files if other not in known)
+def _hand_in(sent: list[Sent], assignment: str) -> HandIn:
+    own = [each for each in sent if each.assignment in (assignment, "")]
+    if notebooks := [each for each in own if each.copy.release]:
+        _refuse_folder_of_a_class(notebooks)
+        file, sender, copy, _ = max(notebooks, key=_rank)
+        digest = copy.digest
+        others = _list(each.file.name for each in own if each.copy.digest != digest)
         notes = [f"graded {file.name}, and not {others}"] if others else []
     else:
-        copy, file = None, (files or list(sent))[0]
-        digest = hashlib.sha256(ascii([(f.name, f.size) for f in files]).encode()).hexdigest()
-        notes = [_why_not_graded(files, own)]
-    sender = sent[file]
+        file, sender, _, _ = sent[0]
+        files = [(each.file.name, each.file.size) for each in sent if not each.file.is_folder]
+        copy, digest = Copy(file), hashlib.sha256(ascii(files).encode()).hexdigest()
+        notes = [_why_not_graded(sent, own)]
     if sender.is_late:
         notes.insert(0, "late")
-    name = returned_as(sender, file.parts, assignment) if files else ""
+    name = returned_as(sender, file.path, assignment)
     return HandIn(sender.student, sender.platform_id, assignment, copy, digest, notes, name)
 
 
-def _rank(copy: Copy, sender: Sender, assignment: str) -> tuple[object, ...]:
+def _rank(sent: Sent) -> tuple[object, ...]:
     """Of the copies with work in them, the last attempt's, the properly named, or the latest."""
-    file = copy.file
+    file, sender, copy, assignment = sent
     numbers = [int(digits) for digits in re.findall(r"\d{1,30}", file.name)]  # as in "x (2).ipynb"
     return copy.has_work, sender.attempt, file.name == f"{assignment}.ipynb", file.modified, numbers
 
 
-def _refuse_folder_of_a_class(copies: list[Copy], sender: Sender, assignment: str) -> None:
+def _refuse_folder_of_a_class(notebooks: list[Sent]) -> None:
     """Copies under several names, in a folder that the teacher made, may be several students'."""
-    renamed = {copy.file.name for copy in copies} - {f"{assignment}.ipynb"}
+    _, sender, _, assignment = notebooks[0]
+    renamed = {each.file.name for each in notebooks} - {f"{assignment}.ipynb"}
     if not sender.platform and len(renamed) > 1:
         raise cannot_tell_apart(f"the folder {sender.student!r} holds {_list(renamed)}")
 
 
-def _why_not_graded(files: list[File], own: list[Copy]) -> str:
-    if faults := [copy.fault for copy in own if copy.fault]:
+def _why_not_graded(sent: list[Sent], own: list[Sent]) -> str:
+    if faults := [each.copy.fault for each in own if each.copy.fault]:
         return f"not graded: {faults[0]}"
-    if own:
-        return f"missing: there is only a copy of {_list(_assignments(own))}"
-    return f"missing: there is only {_list(file.name for file in files)}" if files else "missing"
+    found = {
+        f"a copy of {each.assignment}" if each.copy.release else each.file.name
+        for each in sent
+        if not each.file.is_folder
+    }
+    return f"missing: there is only {_list(found)}" if found else "missing"
 
 
 def _list(names: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 """A download of submissions into grades.csv, and all that is drawn from it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from ...runner.execute import in_parallel
 from ...runner.kernels import Launcher
 from ...runner.parameters import unknown_name_error
 from ..course import record as records
+from ..course.platforms import sender_of
 from ..course.releases import issued
 from ..course.sheet import Key, out_of_range, page_name, refuse_if_open
 from . import sandbox
@@ -22,16 +23,12 @@ from .one_copy import mark
 from .submission import read_cells
 
 
-@dataclass
-class Grading:
+class Grading(NamedTuple):
     """What the command reports."""
 
-    rows: int = 0
-    graded: int = 0
-    rerun: int = 0
-    troubled: int = 0
-    notes: list[str] = field(default_factory=list)
-    bad_marks: list[str] = field(default_factory=list)
+    summary: str
+    notes: list[str]
+    bad_marks: list[str]
 
 
 class Job(NamedTuple):
@@ -57,7 +54,6 @@ def grade_all(
     if confined:
         sandbox.require_bubblewrap()
     launcher = sandbox.confined if confined else sandbox.unconfined
-    done = Grading()
     with opened(path) as files:
         if not (releases := issued(out)):
             raise InputError(f"{out} has no release to grade against: make the assignments first")
@@ -73,34 +69,48 @@ def grade_all(
         refuse_edits(out / "feedback", [page_name(key) for key in rows])
         refuse_edits(out / "returns", [])
         current = [each for key, each in rows.items() if not course.is_outdated(key, each)]
-        done.rerun = _run_new_copies(current, out, timeout, launcher)
+        ran = _run_new_copies(current, out, timeout, launcher)
 
     with locked(out):
         refuse_if_open(out / "grades.csv")
         course = Course(out, releases)  # marks may have been entered since
         rows, known = course.rows_for(found), {student for student, _ in course.sheet.rows}
+        notes, graded = [], {}
         if known and (new := sorted({student for student, _ in rows} - known)):
-            done.notes.append(
+            notes.append(
                 f"New to the course: {', '.join(new)}. If grades.csv has one under another name, "
                 "delete the new row, give their folder that name, and grade again"
             )
         for key, hand_in in rows.items():
             if course.is_outdated(key, hand_in):
-                done.notes.append(
+                notes.append(
                     f"{_label(key)} keeps its result, since a later upload replaced this copy. "
                     "To go back, empty the row's `record`"
                 )
-                continue
-            done.rows += 1
-            done.graded += course.enter(key, hand_in, _record_name(hand_in, timeout))
-            done.troubled += bool(course.sheet.rows[key]["problem"])
+            else:
+                graded[key] = course.enter(key, hand_in, _record_name(hand_in, timeout))
         _publish(course)
 
-    for key, row in course.sheet.rows.items():
+    sheet = course.sheet.rows
+    troubled = [key for key in graded if sheet[key]["problem"]]
+    return Grading(
+        f"{sum(graded.values())} of {len(graded)} graded; "
+        f"{len(troubled)} with a problem; {ran} run now",
+        [*notes, *_left_to_do(course)],
+        [f"{_label(key)}: {fault}" for key, row in sheet.items() for fault in out_of_range(row)],
+    )
+
+
+def _left_to_do(course: Course) -> Iterator[str]:
+    """Name each stale row, and each page that a platform cannot place though it has the class's."""
+    rows = course.sheet.rows
+    placed = {key for key, row in rows.items() if sender_of(row["returned_as"])}
+    on_platform = {assignment for _, assignment in placed}
+    for key, row in rows.items():
         if cause := course.why_stale(key):
-            done.notes.append(f"{_label(key)} {cause}")
-        done.bad_marks += [f"{_label(key)}: {fault}" for fault in out_of_range(row)]
-    return done
+            yield f"{_label(key)} {cause}"
+        if row["page"] and key not in placed and key[1] in on_platform:
+            yield f"Send {row['page']} yourself: the platform cannot tell whose it is in the zip"
 
 
 def _label(key: Key) -> str:
@@ -109,7 +119,7 @@ def _label(key: Key) -> str:
 
 
 def _record_name(hand_in: HandIn, timeout: int) -> str:
-    release = hand_in.release
+    release = hand_in.copy.release
     return records.name_of(hand_in.digest, release.digest, timeout) if release else ""
 
 
@@ -134,9 +144,9 @@ def _run_new_copies(found: list[HandIn], out: Path, timeout: int, launcher: Laun
 
 def _run(hand_in: HandIn, timeout: int, launcher: Launcher) -> Job:
     label, name = f"{hand_in.student}/{hand_in.assignment}", _record_name(hand_in, timeout)
-    assert hand_in.copy and hand_in.release
+    assert hand_in.copy.release
     try:
-        record = mark(read_cells(hand_in.copy.file), hand_in.release, timeout, launcher)
+        record = mark(read_cells(hand_in.copy.file), hand_in.copy.release, timeout, launcher)
     except Exception as error:  # one file must not stop the class; it is tried next time
         return Job(label, f"not graded: {type(error).__name__}: {error!s:.200}", name, None)
     record.digest, record.is_untouched = hand_in.digest, not hand_in.copy.has_work

@@ -1,20 +1,27 @@
 """Moodle's grading worksheet and Canvas's gradebook export: whose each row is, and what to fill."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ...data.cells import plain
 from ...errors import InputError
 from ..course.platforms import id_on, sender_of
-from ..course.sheet import Row, unguarded
+from ..course.sheet import unguarded
+from ..course.table import Row, key_of, named_rows
 
 MOODLE_NEEDED = ("Identifier", "Grade", "Maximum Grade")
 MOODLE_LOCK = "Grade can be changed"
-MOODLE_HEADINGS = (*MOODLE_NEEDED, "Feedback comments", "Full name", "Group", MOODLE_LOCK)
+COMMENTS = "Feedback comments"
+MOODLE_HEADINGS = (*MOODLE_NEEDED, COMMENTS, "Full name", "Group", MOODLE_LOCK)
 MOODLE_WORDS = (*MOODLE_HEADINGS, "No")  # all that --headings can translate
 MOODLE_IDENTIFIER = re.compile(r"(?P<word>\D+)(?P<id>[0-9]+)")
+MOODLE_ADVICE = (
+    'When you upload the file, tick "Allow updating records that have been modified more recently '
+    'in Moodle than in the spreadsheet", or Moodle may skip rows.'
+)
+CANVAS_NAMES = ("Student", "LastName", "FirstName")
 CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.+) \([0-9]+\)")
 CANVAS_IDENTITY = re.compile(
     r"(?i)Student|LastName|FirstName|(SIS User |SIS Login |Integration )?ID|Root Account|Section"
@@ -28,7 +35,7 @@ Graded = Mapping[str, Row]  # one assignment's rows of grades.csv, by student
 class Student:
     """A row of the export."""
 
-    cells: list[str]
+    cells: Row
     name: str
     maximum: str  # as it is written
     matches: list[str]  # the students of grades.csv that this could be; only one may count
@@ -37,137 +44,124 @@ class Student:
 
 @dataclass
 class Roster:
-    """An export's students, and the columns for their marks and comments."""
+    """An export's students, and the column for their marks."""
 
     platform: str
-    top: list[list[str]]  # the rows above the students
-    columns: list[int]  # those that go back to the platform
+    top: list[Row]  # the header, and any other rows above the students
+    columns: set[str]  # those that go back to the platform
+    mark_column: str
     students: list[Student]
-    mark_column: int
-    comment_column: int | None = None
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
 
 
 def is_canvas(header: list[str]) -> bool:
-    headings = {plain(heading).casefold() for heading in header}
-    return "id" in headings and bool(headings & {"student", "lastname"})
+    keys = set(map(key_of, header))
+    return "id" in keys and bool(keys & {"student", "lastname"})
 
 
 def canvas_roster(rows: list[list[str]], graded: Graded, wanted: str) -> Roster:
     """`wanted` is the heading of the column to fill, with or without its number in brackets."""
-    header, *body = rows
-    offered = {i: m for i, text in enumerate(header) if (m := CANVAS_ASSIGNMENT.match(plain(text)))}
-    key = plain(wanted).casefold()
-    chosen = [i for i, m in offered.items() if key in (m.string.casefold(), m["title"].casefold())]
+    header, *body = named_rows(rows, 0, {name: name for name in ("ID", *CANVAS_NAMES)})
+    offered = {i: m for i, text in header.items() if (m := CANVAS_ASSIGNMENT.match(plain(text)))}
+    key = key_of(wanted)
+    chosen = [i for i, m in offered.items() if key in map(key_of, (m.string, m["title"]))]
     if len(chosen) != 1:
         raise InputError(
             f"{len(chosen) or 'no'} columns are called {wanted!r}: name one with --column "
             f"(COLUMN= in make). Its assignments: {[m.string for m in offered.values()]}"
         )
-    name_columns = [_column(header, heading) for heading in ("Student", "LastName", "FirstName")]
-    id_column = _column(header, "ID")
+    [column] = chosen
     # Canvas imports every column that it is given, and would undo marks entered since the export.
-    identity = [i for i, text in enumerate(header) if CANVAS_IDENTITY.fullmatch(plain(text))]
-    roster = Roster("Canvas", [header], [*identity, *chosen], [], chosen[0])
-    by_id, maximum = _by_id(graded, "Canvas"), None
+    identity = [i for i, text in header.items() if CANVAS_IDENTITY.fullmatch(plain(text))]
+    top, students, by_id, maximum = [header], [], _by_id(graded, "Canvas"), None
     for cells in body:
-        name = ", ".join(filter(None, (_cell(cells, column) for column in name_columns)))
+        text = _texts(cells)
+        name = ", ".join(text[part] for part in CANVAS_NAMES if text[part])
         if name.casefold() == "points possible":
-            maximum = _cell(cells, chosen[0])
+            maximum = text[column]
             if re.fullmatch(r"[1-9][.,][0-9]{3}", maximum):  # Canvas itself writes two decimals
                 raise InputError(f"the maximum {maximum} may be in thousands: add .00 if it is")
-            roster.top.append(cells)
-        elif id := _cell(cells, id_column):
+            top.append(cells)
+        elif id := text["ID"]:
             if maximum is None:
                 raise InputError("it has no row 'Points Possible' above the students")
-            obstacle = CANVAS_NO_MARK.get(_cell(cells, chosen[0]).upper(), "")
-            label, matches = f"{name} (id {id})", by_id.get(id, [])
-            roster.students.append(Student(cells, label, maximum, matches, obstacle))
-    return roster
+            obstacle = CANVAS_NO_MARK.get(text[column].upper(), "")
+            students.append(Student(cells, f"{name} (id {id})", maximum, by_id[id], obstacle))
+    return Roster("Canvas", top, {*identity, column}, column, students, [])
 
 
 def moodle_roster(rows: list[list[str]], graded: Graded, headings: Mapping[str, str]) -> Roster:
     """`headings` gives the worksheet's own word for each English heading that it lacks."""
-    header, *body = rows
-    columns = _moodle_columns(header, headings)
-    roster = Roster("Moodle", [header], list(range(len(header))), [], columns["Grade"])
-    roster.comment_column = columns.get("Feedback comments")
-    by_id = _by_id(graded, "Moodle")
-    by_group = _by_group(graded, {_cell(cells, columns.get("Group")) for cells in body})
+    header, *body = _moodle_rows(rows, headings)
+    by_id, students = _by_id(graded, "Moodle"), []
+    by_group = _by_group(graded, {_texts(cells)["Group"] for cells in body})
     for cells in body:
-        identifier, maximum, name, group, can_change = (
-            _cell(cells, columns.get(heading))
-            for heading in ("Identifier", "Maximum Grade", "Full name", "Group", MOODLE_LOCK)
-        )
-        if not identifier:
+        text = _texts(cells)
+        if not (identifier := text["Identifier"]):
             continue
         if not (found := MOODLE_IDENTIFIER.fullmatch(identifier)):
             raise InputError(f"a row has {identifier!r:.40}, not one like 'Participant 501'")
         # A number from a download may be a group's, so its name must agree too.
-        id, names = found["id"], [found["word"], *(cell for cell in cells if plain(cell) != group)]
-        holders = by_id.get(id, [])
-        own = [each for each in holders if is_typed(graded[each]) or _is_named(each, names)]
-        label = f"{name} ({identifier})" if name else identifier
-        student = Student(cells, label, maximum, sorted({*by_group.get(group, []), *own}))
-        if can_change.casefold() == headings.get("No", "No").casefold():
-            student.obstacle = "is locked in Moodle, which would ignore the mark"
-        elif holders and not student.matches and not any(by_group.values()):
-            student.obstacle = (
-                f"has the number of {holders[0]}, but another name. "
+        id, name, group = found["id"], text["Full name"], text["Group"]
+        names = [found["word"], *(cell for cell in text.values() if cell != group)]
+        own = [each for each in by_id[id] if is_typed(graded[each]) or _is_named(each, names)]
+        matches, obstacle = sorted({*by_group.get(group, []), *own}), ""
+        if key_of(text[MOODLE_LOCK]) == key_of(headings.get("No", "No")):
+            obstacle = "is locked in Moodle, which would ignore the mark"
+        elif by_id[id] and not matches and not any(by_group.values()):
+            obstacle = (
+                f"has the number of {by_id[id][0]}, but another name. "
                 f"If they are one person, type just {id} as that row's `platform_id`"
             )
-        roster.students.append(student)
+        label = f"{name} ({identifier})" if name else identifier
+        students.append(Student(cells, label, text["Maximum Grade"], matches, obstacle))
 
+    notes = [MOODLE_ADVICE]
     if headings and not {MOODLE_LOCK, "No"} <= headings.keys():
-        roster.notes.append(
+        notes.append(
             f'Moodle ignores locked rows. To have them named, add "{MOODLE_LOCK}=…, No=…" '
             "to --headings."
         )
     if any(by_group.values()):
-        roster.notes.append("Groups are matched by name: check that this is the right worksheet.")
-    if roster.comment_column is None and any(row["comment"] for row in graded.values()):
-        roster.notes.append("Your comments are left out: there is no column 'Feedback comments'.")
-    return roster
+        notes.append("Groups are matched by name: check that this is the right worksheet.")
+    if COMMENTS not in header and (headings or any(row["comment"] for row in graded.values())):
+        notes.append(
+            f"Your comments are left out: there is no column {COMMENTS!r}. If it has another "
+            "heading, add that to --headings, or the upload will erase any comment typed in "
+            "Moodle since you downloaded the worksheet."
+        )
+    # Moodle overwrites every comment if it gets their column, so that is added only when needed.
+    return Roster("Moodle", [header], header.keys() - {COMMENTS}, "Grade", students, notes)
 
 
-def _moodle_columns(header: list[str], headings: Mapping[str, str]) -> dict[str, int]:
-    """By English heading. An optional column that the worksheet lacks is left out."""
-    columns: dict[str, int] = {}
-    for english in MOODLE_HEADINGS:
-        heading = headings.get(english, english)
-        column = _column(header, heading)
-        if column in columns.values():
-            raise InputError(f"--headings gives {heading!r} two meanings")
-        if column is not None:
-            columns[english] = column
-        elif english in MOODLE_NEEDED or english in headings:
+def _moodle_rows(rows: list[list[str]], headings: Mapping[str, str]) -> list[Row]:
+    """With each cell under its English heading."""
+    known = {english: headings.get(english, english) for english in MOODLE_HEADINGS}
+    if len(set(map(key_of, known.values()))) < len(known):
+        raise InputError("--headings gives one heading two meanings")
+    named = named_rows(rows, 0, known)
+    for english, heading in known.items():
+        if english not in named[0] and english in (*MOODLE_NEEDED, *headings):
             raise InputError(
-                f"it has no column {heading!r}, only {', '.join(header)!r:.500}.\n"
+                f"it has no column {heading!r}, only {', '.join(rows[0])!r:.500}.\n"
                 "Give Canvas's gradebook export, or Moodle's grading worksheet for an assignment "
                 "that is graded in points. If the worksheet is in another language, say which "
                 "column is which (HEADINGS= in make):\n"
                 '  --headings "Identifier=…, Grade=…, Maximum Grade=…, Feedback comments=…"'
             )
-    return columns
+    return named
 
 
-def _column(header: list[str], heading: str) -> int | None:
-    wanted = plain(heading).casefold()
-    found = [i for i, each in enumerate(header) if plain(each).casefold() == wanted]
-    if len(found) > 1:
-        raise InputError(f"{len(found)} columns are headed {heading!r}")
-    return found[0] if found else None
-
-
-def _cell(cells: list[str], column: int | None) -> str:
-    return "" if column is None else plain(cells[column])
+def _texts(cells: Row) -> Row:
+    """A column that the export lacks reads as empty."""
+    return defaultdict(str, {name: plain(cell) for name, cell in cells.items()})
 
 
 def _by_id(graded: Graded, platform: str) -> dict[str, list[str]]:
-    students: dict[str, list[str]] = {}
+    students = defaultdict(list)
     for student, row in graded.items():
         if id := id_on(platform, row["platform_id"]):
-            students.setdefault(str(id), []).append(student)
+            students[str(id)].append(student)
     return students
 
 
@@ -175,7 +169,7 @@ def is_typed(row: Row) -> bool:
     """Whether the teacher said who this row is, and not a download."""
     if sender := sender_of(unguarded(row["returned_as"])):
         return sender.platform_id != row["platform_id"]
-    # An empty folder in Moodle's download leaves no name to return to.
+    # Earlier releases stored no such name for an empty folder in Moodle's download.
     return not (row["platform_id"].startswith("Moodle ") and row["problem"] == "missing")
 
 

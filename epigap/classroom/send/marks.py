@@ -3,7 +3,6 @@
 import html
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from ...errors import InputError
@@ -11,10 +10,19 @@ from ...notebook.folders import publish
 from ...runner.parameters import unknown_name_error
 from ..course.platforms import id_on
 from ..course.releases import issued
-from ..course.sheet import Row, Sheet, is_set_by_hand, number, out_of_range, unguarded
-from ..course.table import Table, fit_to_header, read_table
+from ..course.sheet import Sheet, is_set_by_hand, number, out_of_range, unguarded
+from ..course.table import Row, read_table
 from ..grade.entries import CHANGED, Course
-from .exports import Graded, Roster, Student, canvas_roster, is_canvas, is_typed, moodle_roster
+from .exports import (
+    COMMENTS,
+    Graded,
+    Roster,
+    Student,
+    canvas_roster,
+    is_canvas,
+    is_typed,
+    moodle_roster,
+)
 
 # The last point or comma is the decimal mark, and the other one or a space may group thousands.
 DECIMAL = re.compile(
@@ -22,30 +30,21 @@ DECIMAL = re.compile(
     r"(?:(?!(?P=gap))[.,](?P<part>[0-9]+))?"
 )
 NOBODY = re.compile(r"(?i)\s*(none|-)\s*")  # as the `platform_id` of a row that is not to be sent
-MOODLE_ADVICE = (
-    'When you upload the file, tick "Allow updating records that have been modified more recently '
-    'in Moodle than in the spreadsheet", or Moodle may skip rows.'
+ALL_COMMENTS = (
+    "The upload replaces the comment of every student in this file, with yours or else the "
+    "worksheet's. If any was typed in Moodle since you downloaded that, download it again."
 )
-
-
-@dataclass
-class Filled:
-    path: Path
-    column: str
-    marks: int
-    students: int
-    notes: list[str]
 
 
 def fill_export(
     export: Path, out: Path, assignment: str, column: str | None, headings: Mapping[str, str]
-) -> Filled:
-    """Save a copy of the export, with this assignment's marks, under `out`/returns."""
+) -> tuple[str, list[str]]:
+    """Save a copy of the export with this assignment's marks. Return a summary, and any notes."""
     course = Course(out, issued(out))
     graded = _graded(course.sheet, assignment)
     try:
         table = read_table(export)
-        roster = _roster(table, graded, assignment, column, headings)
+        roster = _roster(table.rows, graded, assignment, column, headings)
     except InputError as error:
         raise InputError(f"{export}: {error}") from None
 
@@ -59,10 +58,9 @@ def fill_export(
             "For groups, Moodle's needs the column 'Group'"
         )
 
-    filled, scales, notes = [], set(), roster.notes
-    stale = {name: course.why_stale((name, assignment)) for name in matched}
+    filled, notes = [], []
     for student in roster.students:
-        if reason := student.obstacle or _why_no_mark(student, graded, stale):
+        if reason := student.obstacle or _why_no_mark(student, course, assignment):
             notes.append(f"Left out: {student.name} {reason}.")
             continue
         row = graded[name := student.matches[0]]
@@ -70,18 +68,21 @@ def fill_export(
             notes.append(f"As you typed: {student.name} gets the mark of {name}.")
         notes += _fill(student, row, roster, table.separator)
         filled.append(student.cells)
-        scales.add((_maximum(row), _decimal(student.maximum)))
     notes += [f"Not sent: {name} ({id}) matches nobody here." for name, id in unmatched.items()]
-    notes += [MOODLE_ADVICE] if roster.platform == "Moodle" else []
-    scaled = [f"Scaled from marks out of {a:g} to marks out of {b:g}." for a, b in scales if a != b]
 
     # The folder has a manifest of its own, so that grading neither deletes this file nor minds it.
     path = out / "returns" / assignment / f"{export.stem}-filled.csv"
-    heading = table.rows[0][roster.mark_column]
     # A student who is left out has no row, since an old cell would undo a mark entered since.
-    table.rows = [[cells[i] for i in roster.columns] for cells in [*roster.top, *filled]]
+    table.rows = [
+        [cell for name, cell in cells.items() if name in roster.columns]
+        for cells in [*roster.top, *filled]
+    ]
     publish(path.parent, {path.name: table.content()}, keep_others=True)
-    return Filled(path, heading, len(filled), len(roster.students), [*scaled, *notes])
+    summary = (
+        f"{len(filled)} of {len(roster.students)} marks filled in, "
+        f"in the column {roster.top[0][roster.mark_column]!r}\nTo upload: {path}"
+    )
+    return summary, list(dict.fromkeys([*notes, *roster.notes]))
 
 
 def _graded(sheet: Sheet, assignment: str) -> Graded:
@@ -109,15 +110,16 @@ def _refuse_rows_of_anyone(ids: Mapping[str, str], platform: str, assignment: st
 
 
 def _roster(
-    table: Table, graded: Graded, assignment: str, column: str | None, headings: Mapping[str, str]
+    rows: list[list[str]],
+    graded: Graded,
+    assignment: str,
+    column: str | None,
+    headings: Mapping[str, str],
 ) -> Roster:
-    if not table.rows:
-        raise InputError("it is empty")
-    fit_to_header(table.rows, 0)
-    if is_canvas(table.rows[0]) and not headings:
-        roster = canvas_roster(table.rows, graded, column or assignment)
+    if is_canvas(rows[0]) and not headings:
+        roster = canvas_roster(rows, graded, column or assignment)
     else:
-        roster = moodle_roster(table.rows, graded, headings)
+        roster = moodle_roster(rows, graded, headings)
         if column:
             raise InputError("--column is for Canvas, and this is Moodle's worksheet")
     for student in roster.students:
@@ -129,14 +131,14 @@ def _roster(
     return roster
 
 
-def _why_no_mark(student: Student, graded: Graded, stale: Mapping[str, str]) -> str:
+def _why_no_mark(student: Student, course: Course, assignment: str) -> str:
     if not student.matches:
         return "has no row in grades.csv with their number as its `platform_id`"
     if len(student.matches) > 1:
         return f"could be {' or '.join(student.matches)}: delete the row that should not count"
-    row = graded[name := student.matches[0]]
-    if stale[name]:
-        return stale[name]
+    row = course.sheet.rows[key := (student.matches[0], assignment)]
+    if stale := course.why_stale(key):
+        return stale
     if CHANGED in row["problem"]:
         return f"has work that {CHANGED}: look again, then delete those words from `problem`"
     if faults := list(out_of_range(row)):
@@ -150,14 +152,17 @@ def _is_marked(row: Row) -> bool:
     """The 0 of work that is missing or could not be run counts only once the teacher marks it."""
     if number(row, "manual_max"):
         return bool(row["manual_score"])
-    return bool(row["manual_score"] or row["release"] or is_set_by_hand(row))
+    is_added_by_hand = not row["auto_score"]
+    return bool(row["manual_score"] or row["release"] or is_added_by_hand or is_set_by_hand(row))
 
 
 def _fill(student: Student, row: Row, roster: Roster, separator: str) -> Iterator[str]:
     """Put in the mark and any comment, with a note on each that replaces another."""
-    cells = student.cells
-    share = (number(row, "score") + number(row, "manual_score")) / _maximum(row)
-    mark = f"{share * _decimal(student.maximum):.2f}"
+    cells, ours, theirs = student.cells, _maximum(row), _decimal(student.maximum)
+    if ours != theirs:
+        yield f"Scaled from marks out of {ours:g} to marks out of {theirs:g}."
+    share = (number(row, "score") + number(row, "manual_score")) / ours
+    mark = f"{share * theirs:.2f}"
     if re.search(r",[0-9]+$", student.maximum) or (separator == ";" and "." not in student.maximum):
         mark = mark.replace(".", ",")
     before, cells[roster.mark_column] = cells[roster.mark_column].strip(), mark
@@ -165,10 +170,13 @@ def _fill(student: Student, row: Row, roster: Roster, separator: str) -> Iterato
         yield f"Replaced: {student.name} had {before}, and now has {mark}."
 
     comment = unguarded(row["comment"]).strip()
-    if comment and roster.comment_column is not None:
-        if cells[roster.comment_column].strip() not in ("", comment, _as_html(comment)):
+    before = cells.get(COMMENTS, "").strip()
+    if comment and COMMENTS in cells and before not in (comment, _as_html(comment)):
+        if before:
             yield f"Replaced: {student.name} had another comment."
-        cells[roster.comment_column] = _as_html(comment)
+        cells[COMMENTS] = _as_html(comment)
+        roster.columns.add(COMMENTS)
+        roster.notes.append(ALL_COMMENTS)
 
 
 def _maximum(row: Row) -> float:
