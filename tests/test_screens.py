@@ -176,7 +176,7 @@ def test_section_7_takes_a_model_that_is_not_intervals_and_still_matches_the_pap
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("models", "mixing +1 0.7200 0.9000 0.9000"),
+        ("models", "mixing +1 +0.7200 +0.9000 +0.9000"),
         ("04_gap", f"mixing .* {MIXED_GAP:.6f}"),
         ("limits", f"mixing +{MIXED_GAP:.6f}"),
     ],

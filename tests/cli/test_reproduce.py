@@ -10,8 +10,9 @@ import pytest
 from PIL import Image
 
 from epigap.cli import main
+from epigap.notebook import folders
 from epigap.paper import reproduce
-from epigap.runner import notebooks, results
+from epigap.runner import notebooks
 from epigap.runner.execute import execute
 from tests.helpers import ROOT, copy_with_a_wrong_gap, python, snapshot, write_notebook
 
@@ -104,7 +105,7 @@ def test_a_failure_is_named_and_leaves_earlier_results_whole(
     monkeypatch.setattr(notebooks, "NOTEBOOKS", tmp_path)
     monkeypatch.setattr(reproduce, "NOTEBOOKS", {"bad.ipynb": {}})
     out = tmp_path / "out"
-    results.publish(out, {"audit.csv": b"earlier"})
+    folders.publish(out, {"audit.csv": b"earlier"})
     before = snapshot(out)
     assert main(["reproduce", "--out", str(out)]) == 1
     said = capsys.readouterr().err

@@ -42,7 +42,7 @@ def test_listing_parameters(capsys):
 
 def test_a_run_on_a_file_with_awkward_labels(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "my {data}.csv").write_text("name,$\\x$,b_1,<i>\n=a $\\y$ <script>,9,1,0\n")
+    (tmp_path / "my {data}.csv").write_text("site,$\\x$,b_1,<i>\n=a $\\y$ <script>,9,1,0\n")
     (tmp_path / "build/runs/your_counts-1").mkdir(parents=True)
     given = {"file": "my {data}.csv", "epsilon": "1e-1", "read_options": '{"k": 1000}'}
     settings = [word for name, text in given.items() for word in ("-p", name, text)]

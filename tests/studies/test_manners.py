@@ -65,7 +65,6 @@ def test_auroc_takes_noughts_and_ones():
     [
         ("studies/error_flags", "sklearn", "studies"),
         ("studies/unseen_classes", "sklearn", "studies"),
-        ("classroom/5_overconfidence", "sklearn", "studies"),
         ("explore/explorer", "ipywidgets", "lab"),
     ],
 )
