@@ -6,12 +6,18 @@ import json
 import nbformat
 from nbformat import v4
 
+from epigap.classroom.grade import sandbox
 from epigap.cli import main
 from epigap.runner.notebooks import KERNEL
 
 RIGHT = "def add(x):\n    return x + seed"
 TEST = "helper = sum([7])\nassert add(0) == seed\n"
 TEST += "# BEGIN HIDDEN TESTS\nassert add(7) == 7 + seed\n# END HIDDEN TESTS"
+
+
+def skip_probe(monkeypatch):
+    """Trying bubblewrap takes most of a regrading's time. Kernels still run in it."""
+    monkeypatch.setattr(sandbox, "require_bubblewrap", lambda: None)
 
 
 def marked(cell, name, points=None, solution=False):
@@ -22,8 +28,7 @@ def marked(cell, name, points=None, solution=False):
     return cell
 
 
-def make(folder, seed, solution=RIGHT, name="sums", more=()):
-    """Release a tiny assignment, and return its student copy."""
+def write_source(folder, solution=RIGHT, name="sums", more=()):
     cells = [
         marked(v4.new_code_cell("seed: int = 0", metadata={"tags": ["parameters"]}), "seed"),
         marked(v4.new_code_cell(solution), "add", solution=True),
@@ -34,6 +39,11 @@ def make(folder, seed, solution=RIGHT, name="sums", more=()):
     (folder / "sources").mkdir(exist_ok=True)
     notebook = v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
     nbformat.write(notebook, folder / f"sources/{name}.ipynb")
+
+
+def make(folder, seed, solution=RIGHT, name="sums", more=()):
+    """Release a tiny assignment, and return its student copy."""
+    write_source(folder, solution, name, more)
     options = [
         "--sources",
         folder / "sources",

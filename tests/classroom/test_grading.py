@@ -14,14 +14,28 @@ from epigap.classroom.course.sheet import Sheet
 from epigap.classroom.grade import download
 from epigap.cli import main
 from epigap.runner.notebooks import NOTEBOOKS
-from tests.classroom.course import RIGHT, by_student, grade, make, page_of, save
+from tests.classroom.course import (
+    RIGHT,
+    by_student,
+    grade,
+    make,
+    page_of,
+    save,
+    skip_probe,
+    write_source,
+)
 from tests.helpers import snapshot
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
-    copies = {name: make(folder, 3, name=name) for name in ("sums", "more")}
+    write_source(folder, name="more")
+    make(folder, 3)
+    copies = {
+        path.stem: json.loads(path.read_bytes()) for path in folder.glob("out/release/*/*.ipynb")
+    }
+    (folder / "sources/more.ipynb").unlink()
 
     def work(name, answer):
         notebook = json.loads(json.dumps(copies[name]))
@@ -38,9 +52,10 @@ def course(tmp_path_factory):
 
 
 @pytest.fixture
-def graded(course, tmp_path):
+def graded(course, tmp_path, monkeypatch):
     """Grades a download of {name: kind of work}. The tests share their runs."""
     folder, works = course
+    skip_probe(monkeypatch)
     shutil.copytree(folder / "out", tmp_path / "out")
 
     def run(files, *options, name="week 1.zip", status=0):
@@ -311,6 +326,7 @@ def test_canvas(graded, tmp_path, wrapper):
     ],
 )
 def test_a_zip_that_is_refused(tmp_path, name, cause, capsys, monkeypatch):
+    skip_probe(monkeypatch)
     monkeypatch.setattr(download, "MAX_UNPACKED", 100)
     with zipfile.ZipFile(tmp_path / "in.zip", "w") as archive:
         archive.writestr(name, "0" * (101 if cause == "limit" else 1))
@@ -420,7 +436,7 @@ def test_the_summary_links_to_every_page(graded, tmp_path, capsys):
 
 
 def test_a_picture_with_a_name_like_canvass_is_still_its_students(graded):
-    (row,) = graded({"a/sums.ipynb": "right", "a/IMG_2027_0101_x.png": ""})
+    (row,) = graded({"a/sums.ipynb": "right", "a/IMG_2027_0101_x.png": "", "a/epigap.py": ""})
     assert (row["student"], row["problem"]) == (
         "a",
         "graded sums.ipynb, and not IMG_2027_0101_x.png",

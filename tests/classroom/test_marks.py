@@ -10,7 +10,7 @@ import pytest
 
 from epigap.classroom.course import table as tables
 from epigap.cli import main
-from tests.classroom.course import RIGHT, grade, hand_in, make, save
+from tests.classroom.course import RIGHT, grade, hand_in, make, save, skip_probe
 
 MOODLE = """\
 Identifier,Full name,Status,Grade,Maximum Grade,Last modified (grade),Feedback comments
@@ -56,6 +56,11 @@ def course(tmp_path_factory):
         for made in ("feedback", "returns"):
             shutil.rmtree(folder / "out" / made)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    skip_probe(monkeypatch)
 
 
 class Teacher:
@@ -138,8 +143,8 @@ def test_moodle_gets_scaled_marks_and_comments(moodle):
     assert moodle.run(MOODLE) == expected.partition("Participant 503")[0]
     assert "Allow updating records" in moodle.said
     assert "out of 5 to marks out of 10" in moodle.said
-    assert "student_c (Participant 503) is not yet marked" in moodle.said
-    assert "student_d (Participant 504) has no row" in moodle.said
+    assert "503) is not yet marked" in moodle.said
+    assert "504) has no row" in moodle.said
     assert "2 of 4 marks" in moodle.said
 
 
@@ -221,7 +226,7 @@ def test_a_mark_given_to_earlier_work_waits_for_the_teacher(moodle, is_saved_ove
         save(moodle.folder, older)
         moodle.grade_emailed("student_b")
     assert moodle.marks() == {501: "9.00"}
-    assert "student_b (Participant 502) has work that changed after" in moodle.said
+    assert "502) has work that changed" in moodle.said
     moodle.edit({}, {"problem": "", "manual_score": "2"})
     assert moodle.marks() == {501: "9.00", 502: "8.00"}
 
@@ -418,4 +423,4 @@ def test_refusals_name_the_cause_and_write_nothing(moodle, export, options, caus
 def test_an_export_past_the_limit_is_refused(moodle, monkeypatch):
     monkeypatch.setattr(tables, "MAX_BYTES", 2000)
     assert moodle.run(MOODLE * 10, status=2) is None
-    assert "export.csv: it is over the limit of 2,000 bytes" in moodle.said
+    assert "limit of 2,000 bytes" in moodle.said

@@ -120,8 +120,9 @@ def _hand_in(sent: list[Sent], assignment: str) -> HandIn:
         _refuse_folder_of_a_class(notebooks)
         file, sender, copy, _ = max(notebooks, key=_rank)
         digest = copy.digest
-        others = _list(each.file.name for each in own if each.copy.digest != digest)
-        notes = [f"graded {file.name}, and not {others}"] if others else []
+        # Equal copies need no note, and nor does the module that we handed out.
+        others = {each.file.name for each in own if each.copy.digest != digest} - {"epigap.py"}
+        notes = [f"graded {file.name}, and not {_list(others)}"] if others else []
     else:
         file, sender, _, _ = sent[0]
         files = [(each.file.name, each.file.size) for each in sent if not each.file.is_folder]

@@ -96,16 +96,16 @@ def grade_all(
     return Grading(
         f"{sum(graded.values())} of {len(graded)} graded; "
         f"{len(troubled)} with a problem; {ran} run now",
-        [*notes, *_left_to_do(course)],
+        [*notes, *_left_to_do(course, {assignment for _, assignment in rows})],
         [f"{_label(key)}: {fault}" for key, row in sheet.items() for fault in out_of_range(row)],
     )
 
 
-def _left_to_do(course: Course) -> Iterator[str]:
-    """Name each stale row, and each page that a platform cannot place though it has the class's."""
+def _left_to_do(course: Course, assignments: set[str]) -> Iterator[str]:
+    """Name each stale row, and each page of these assignments that its platform cannot place."""
     rows = course.sheet.rows
     placed = {key for key, row in rows.items() if sender_of(row["returned_as"])}
-    on_platform = {assignment for _, assignment in placed}
+    on_platform = assignments & {assignment for _, assignment in placed}
     for key, row in rows.items():
         if cause := course.why_stale(key):
             yield f"{_label(key)} {cause}"
