@@ -55,7 +55,7 @@ bench: .venv/has-test  ## speed and memory; BENCH_PYTHON may be an interpreter t
 	$(ONE_THREAD) $(BENCH_PYTHON) -m tests.benchmarks.run
 
 assignments: .venv/has-classroom  ## student and instructor copies, with the numbers of SEED
-	$(BIN)/epigap assignments $(if $(SEED),--seed "$$SEED")
+	$(BIN)/epigap assignments $(if $(SEED),--seed "$$SEED") $(if $(TIMEOUT),--timeout "$$TIMEOUT")
 
 # The shell reads the values from the environment, so spaces and quotes in them are safe.
 grade: .venv/has-classroom  ## grade SUBMISSIONS=PATH; ASSIGNMENT and NAMES say what and whose

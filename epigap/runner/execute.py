@@ -60,10 +60,9 @@ def execute(
     parameters: Mapping[str, object],
     progress: bool = False,
     environment: Mapping[str, str] | None = None,
-    files: Mapping[str, bytes] | None = None,
 ) -> Run:
     """Run a copy of the notebook in a new `workspace`. A failure is returned, not raised."""
-    with workspace(partial(as_the_user, environment or {}), files) as (saved, manager_class):
+    with workspace(partial(as_the_user, environment or {})) as (saved, manager_class):
         path = saved.with_name("executed.ipynb")
         crash = ""
         try:

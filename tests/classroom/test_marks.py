@@ -285,8 +285,8 @@ def test_another_language_needs_its_headings(moodle):
     assert moodle.run(export.format("", ""), status=2) is None
     assert "--headings" in moodle.said
     headings = "Identifier=ID, grade=Bewertung, Maximum Grade=Bestwertung"
-    assert moodle.run(export.format("", ""), "--headings", headings) == export.format('"4,50"', "")
-    assert "comments are left out" in moodle.said
+    moodle.run(export.format("", ""), "--headings", headings, status=2)
+    assert "Feedback comments=" in moodle.said
     filled = moodle.run(
         export.format("", ""), "--headings", f"{headings},Feedback comments=Kommentar"
     )
@@ -373,9 +373,6 @@ def test_the_teacher_is_told_which_comments_an_upload_replaces(moodle):
     export = MOODLE.replace("-,\n", "-,Old\n")
     assert moodle.column("Feedback comments", export) == {501: "Good", 502: "Old"}
     assert "student_a (Participant 501) had another comment" in moodle.said
-    assert "typed in Moodle since" in moodle.said
-    moodle.edit({"comment": ""})
-    moodle.run(export.replace("Feedback comments", "Kommentar"), "--headings", "Grade=Grade")
     assert "typed in Moodle since" in moodle.said
 
 

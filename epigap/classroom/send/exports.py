@@ -124,12 +124,12 @@ def moodle_roster(rows: list[list[str]], graded: Graded, headings: Mapping[str, 
         )
     if any(by_group.values()):
         notes.append("Groups are matched by name: check that this is the right worksheet.")
-    if COMMENTS not in header and (headings or any(row["comment"] for row in graded.values())):
-        notes.append(
-            f"Your comments are left out: there is no column {COMMENTS!r}. If it has another "
-            "heading, add that to --headings, or the upload will erase any comment typed in "
-            "Moodle since you downloaded the worksheet."
+    if COMMENTS not in header and headings and headings.get(COMMENTS) != "none":
+        raise InputError(  # or it would go back unseen, and erase comments typed since
+            f"add the heading of the comments to --headings: '{COMMENTS}=…', or '{COMMENTS}=none'"
         )
+    if COMMENTS not in header and any(row["comment"] for row in graded.values()):
+        notes.append(f"Your comments are left out: there is no column {COMMENTS!r}.")
     # Moodle overwrites every comment if it gets their column, so that is added only when needed.
     return Roster("Moodle", [header], header.keys() - {COMMENTS}, "Grade", students, notes)
 
