@@ -196,7 +196,12 @@ def test_a_maximum_as_the_platforms_write_it(moodle, maximum, mark):
     ("heading", "yes", "no", "headings"),
     [
         ("Grade can be changed", "Yes", "No", ""),
-        ("Änderbar", "Ja", "Nein", "Grade can be changed=Änderbar, No=Nein"),
+        (
+            "Änderbar",
+            "Ja",
+            "Nein",
+            "Grade can be changed=Änderbar, No=Nein, Feedback comments=none",
+        ),
     ],
 )
 def test_a_locked_row_is_named(moodle, heading, yes, no, headings):
