@@ -1,4 +1,4 @@
-// The search: the passages that hold every word as it was typed. Sphinx's own would drop or split
+// The search: the passages that hold every word that was typed. Sphinx's own would drop or split
 // 1.713829, H*, eg.choose_s and --class-column. search.py writes PASSAGES.
 "use strict";
 
@@ -28,18 +28,24 @@ function findEquation(query) {
 
 // First the titles that the query fills most of, and then the passages that have it as a phrase.
 function findWords(query) {
-  const words = query.split(/\s+/);
+  const [phrase, words] = [fold(query), query.split(/\s+/).map(fold)];
   const score = (passage) =>
-    passage.title.toLowerCase().includes(query)
-      ? 1 + query.length / passage.title.length
-      : Number(wordsOf(passage).includes(query));
+    fold(passage.title).includes(phrase)
+      ? 1 + phrase.length / passage.title.length
+      : Number(wordsOf(passage).includes(phrase));
   const found = PASSAGES.filter((passage) => words.every((word) => wordsOf(passage).includes(word)));
-  const terms = [query, ...words.filter((word) => word !== query && word.length > 2)];
+  const terms = [...new Set([query, phrase, ...words.filter((word) => word.length > 2)])];
   return { found: query ? found.sort((a, b) => score(b) - score(a)) : [], terms };
 }
 
 function wordsOf(passage) {
-  return `${passage.title} ${passage.text}`.toLowerCase();
+  return (passage.words ??= fold(`${passage.title} ${passage.text}`));
+}
+
+// The same for Abellan and Abellán, water-filling and water filling, epsilon and ε.
+function fold(text) {
+  const unaccented = text.toLowerCase().replace(/[à-ž]/g, (letter) => letter.normalize("NFD")[0]);
+  return unaccented.replace(/(?<=[\wε])[-–](?=[a-z])/g, " ").replaceAll("epsilon", "ε");
 }
 
 function listItem(passage, terms) {
@@ -57,7 +63,7 @@ function listItem(passage, terms) {
 
 // The whole words around the first term that occurs.
 function excerpt(text, terms) {
-  const match = terms.map((term) => text.toLowerCase().indexOf(term)).find((at) => at >= 0) ?? 0;
+  const match = terms.map((term) => fold(text).indexOf(fold(term))).find((at) => at >= 0) ?? 0;
   const start = text.length > LENGTH ? text.lastIndexOf(" ", match - BEFORE) + 1 : 0;
   const end = text.indexOf(" ", start + LENGTH);
   return (start > 0 ? "… " : "") + (end < 0 ? text.slice(start) : `${text.slice(start, end)} …`);

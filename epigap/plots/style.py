@@ -48,8 +48,8 @@ def styles_for(names: Iterable[Hashable], **changes: object) -> list[Style]:
     return styles
 
 
-def panels(count: int, columns: int = 3, size: tuple[float, float] = (3.2, 3.1)) -> list[Axes]:
-    """Axes for `count` plots in one figure, each `size` inches."""
+def panels(count: int, columns: int = 2, size: tuple[float, float] = (3.2, 3.1)) -> list[Axes]:
+    """Axes for `count` plots in one figure, each `size` inches. Two in a row suit a phone."""
     columns = min(columns, count)
     rows = math.ceil(count / columns)
     figure = plt.figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")

@@ -80,6 +80,18 @@ def test_a_result_shows_the_match_in_an_excerpt(search, words, page):
     expect(result.locator("p .highlighted").first).to_have_text(words, ignore_case=True)
 
 
+@pytest.mark.parametrize(
+    ("words", "there"),
+    [
+        ("water-filling", "water filling"),
+        ("Abellan", "Abellán"),
+        ("epsilon-contamination", "ε-contamination"),
+    ],
+)
+def test_another_spelling_finds_it_too(search, words, there):
+    expect(search(words).filter(has_text=there).first).to_be_visible()
+
+
 def test_every_name_and_option_is_found_as_the_manual_spells_it(search, tab):
     manual = " ".join(path.read_text("utf-8") for path in ROOT.glob("docs/*.md"))
     names = sorted(set(re.findall(r"\beg\.[\w.]*\w|(?<=[ `])--[a-z][\w-]+", manual)))

@@ -28,6 +28,8 @@ def test_a_name_takes_the_arguments_that_it_took(name):
         return
     if name.removeprefix("epigap:") in BY_POSITION:
         old = [["credal_set", *old[0][1:]], *old[1:]]
+    if name == "epigap.plots:panels":  # the changelog has this step
+        old = [old[0], ["columns", old[1][1], "2"], *old[2:]]
     signature = inspect.signature(found)
     new = signature.parameters
     for position, (argument, kind, *default) in enumerate(old):
