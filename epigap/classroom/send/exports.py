@@ -124,7 +124,7 @@ def moodle_roster(rows: list[list[str]], graded: Graded, headings: Mapping[str, 
         )
     if any(by_group.values()):
         notes.append("Groups are matched by name: check that this is the right worksheet.")
-    if COMMENTS not in header and headings and headings.get(COMMENTS) != "none":
+    if headings and COMMENTS not in {*header, *headings}:
         raise InputError(  # or it would go back unseen, and erase comments typed since
             f"add the heading of the comments to --headings: '{COMMENTS}=…', or '{COMMENTS}=none'"
         )
@@ -141,7 +141,8 @@ def _moodle_rows(rows: list[list[str]], headings: Mapping[str, str]) -> list[Row
         raise InputError("--headings gives one heading two meanings")
     named = named_rows(rows, 0, known)
     for english, heading in known.items():
-        if english not in named[0] and english in (*MOODLE_NEEDED, *headings):
+        is_needed = english in MOODLE_NEEDED or headings.get(english, "none") != "none"
+        if is_needed and english not in named[0]:
             raise InputError(
                 f"it has no column {heading!r}, only {', '.join(rows[0])!r:.500}.\n"
                 "Give Canvas's gradebook export, or Moodle's grading worksheet for an assignment "
