@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from .._input.parameters import as_count
 from ..errors import require
 from ..runner import notebooks
 
@@ -13,6 +14,13 @@ def course_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, default="build/classroom", metavar="DIR", help="default: %(default)s"
     )
+
+
+def timeout_argument(parser: argparse.ArgumentParser) -> None:
+    def seconds(text: str) -> int:  # argparse puts this name in its error
+        return as_count(int(text), "it")
+
+    parser.add_argument("--timeout", type=seconds, default=30, help="for each cell; default: 30 s")
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,9 +33,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="a folder of nbgrader sources; default: epigap's own",
     )
-    parser.add_argument(
-        "--timeout", type=int, default=30, metavar="SECONDS", help="for each cell; default: 30"
-    )
+    timeout_argument(parser)
 
 
 def main(args: argparse.Namespace) -> int:

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from ..errors import InputError
-from .assignments import course_arguments
+from .assignments import course_arguments, timeout_argument
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,9 +22,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
         help="the form of the files' names, if it is not a known platform's, with the groups name, "
         r"id or both, and perhaps late: '(?P<name>.+)-(?P<id>\d+)\.ipynb'",
     )
-    parser.add_argument(
-        "--timeout", type=int, default=30, metavar="SECONDS", help="for each cell; default: 30"
-    )
+    timeout_argument(parser)
     parser.add_argument(
         "--unconfined",
         action="store_true",

@@ -47,8 +47,6 @@ def grade_all(
     confined: bool = True,
 ) -> Grading:
     """Mark every student's copy, and write the results in `out`. `names` is a teacher's pattern."""
-    if timeout < 1:
-        raise InputError("--timeout must be at least 1 second")
     if out.resolve().is_relative_to(path.resolve()):
         raise InputError(f"the results would go inside {path}: name the submissions' own folder")
     if confined:

@@ -31,8 +31,6 @@ MAX_SEED = 999_999_999
 
 def release_all(sources: Path, seed: int, out: Path, timeout: int) -> list[str]:
     """Release every source with this seed. If any loses a mark, release none and say where."""
-    if timeout < 1:
-        raise InputError("--timeout must be at least 1 second")
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"the seed must be from 0 to {MAX_SEED:,}; got {seed}")
     releases = {path.stem: instructor_copy(path, seed) for path in sorted(sources.glob("*.ipynb"))}
