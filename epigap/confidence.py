@@ -1,6 +1,6 @@
 """An interval that holds the population's entropy. It is ours, not the paper's.
 
-"An interval for the entropy" in docs/mathematics.md proves it, in the same symbols.
+"An interval for the entropy" in docs/inference.md proves it, in the same symbols.
 """
 
 import math

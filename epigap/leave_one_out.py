@@ -1,6 +1,6 @@
 """Choosing the IDM's s from the data. The paper leaves that choice open (Section 6).
 
-"Choosing s" in docs/mathematics.md derives this, in the same symbols. When an observation of a
+"Choosing s" in docs/inference.md derives this, in the same symbols. When an observation of a
 class with count d is left out, the maximiser raises that class to u counts. As s grows, u first
 stays at d − 1, then rises from d − 1 to d, and then has joined the common level.
 """

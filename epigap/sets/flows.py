@@ -2,7 +2,7 @@
 
 Each focal set shares its mass among its own classes. Try to do that so that every class gets the
 mean. If some mass is stuck, the classes that it can reach must stand above the mean, and the others
-need not. Solve those two groups apart. See "Shortcut for belief functions" in docs/mathematics.md.
+need not. Solve those two groups apart. See "Belief functions" in docs/other-sets.md.
 """
 
 from dataclasses import dataclass

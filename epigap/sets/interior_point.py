@@ -1,6 +1,6 @@
 """The weights of a hull's most even mixture, by a primal-dual interior-point method.
 
-In the symbols of docs/mathematics.md, P holds the members, w their weights, g the gradient, and z
+In the symbols of docs/other-sets.md, P holds the members, w their weights, g the gradient, and z
 how far each member's gradient falls short of the greatest. At the optimum every wᵢzᵢ is 0. Newton
 steps aim at wᵢzᵢ = μ for a shrinking μ, and keep w and z positive. Every array has a row for each
 hull.

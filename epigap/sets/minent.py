@@ -1,6 +1,7 @@
 """The least entropy in a credal set: what a zero gap leaves unsaid (Section 8).
 
-Entropy is concave, so its minimum is at a vertex. docs/mathematics.md has the methods.
+Entropy is concave, so its minimum is at a vertex. docs/mathematics.md has the methods for
+intervals, and docs/other-sets.md the one for belief functions.
 """
 
 import heapq

@@ -1,6 +1,6 @@
 """The mixture of greatest entropy of a hull, found among the few members that have any weight.
 
-docs/mathematics.md has the method. Every array has a row for each hull.
+docs/other-sets.md has the method. Every array has a row for each hull.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""The greatest entropy of any credal set, with a proof. docs/mathematics.md has the method.
+"""The greatest entropy of any credal set, with a proof. docs/other-sets.md has the method.
 
 For any p in the set, H(p) ≤ H* ≤ the upper expectation of −log p, by Gibbs' inequality. The two
 sides meet at the maximiser, so they both stop the search and prove its answer.
