@@ -59,7 +59,7 @@ def test_fanos_distribution_has_the_greatest_sum_of_powers(n, beta):
 
 @mpmath.workdps(50)
 def exact_interval(n, level, K):
-    """The recipe of docs/mathematics.md, to 50 digits."""
+    """The recipe of docs/inference.md, to 50 digits."""
     N, log, top = sum(n), mpmath.log, 1 - mpmath.mpf(1) / K
     c = log(2 / (1 - mpmath.mpf(level))) / N
 
