@@ -8,9 +8,8 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
-from tempfile import TemporaryFile
 from uuid import uuid4
 
 from filelock import FileLock
@@ -56,36 +55,26 @@ def publish(
 
 
 def write_together(changes: Iterable[Change]) -> None:
-    """Make all of these changes, or none, despite a full disk or an interrupt.
+    """Make all of these changes, or none, despite a full disk, an open file or an interrupt.
 
-    Every file is first written under a hidden name, and only then are they renamed into place.
+    Each file's old and new contents are first written under hidden names. Only then are the new
+    ones renamed into place, and if that stops halfway, the old ones are.
     """
     contents = dict(changes)
-    aside = {path: path.with_name(f".{uuid4().hex}.epigap-partial") for path in contents}
-
-    def put_in_place() -> None:
+    with ExitStack() as hidden, ExitStack() as undo:
+        old = {path: hidden.enter_context(_hidden_file(path.parent)) for path in contents}
+        new = {path: hidden.enter_context(_hidden_file(path.parent)) for path in contents}
         for path, content in contents.items():
             with _errors_naming(path):
-                if content is None:
-                    path.unlink(missing_ok=True)
-                elif aside[path].exists():
-                    aside[path].replace(path)
-
-    try:
-        for path, content in contents.items():
-            if content is not None:
-                with _errors_naming(path):
+                if path.exists():
+                    old[path].write_bytes(_replaceable_content(path))
+                if content is not None:
                     path.parent.mkdir(parents=True, exist_ok=True)
-                    aside[path].write_bytes(content)
-        try:
-            put_in_place()
-        except KeyboardInterrupt:  # too late to go back, and the rest is quick
-            put_in_place()
-            raise
-    finally:
-        for path in aside.values():
-            with suppress(OSError):
-                path.unlink()
+                    new[path].write_bytes(content)
+        for path in contents:
+            undo.callback(_put, old[path], path)
+            _put(new[path], path)
+        undo.pop_all()
 
 
 def refuse_edits(folder: Path, names: Iterable[str] = ()) -> Manifest:
@@ -108,8 +97,8 @@ def refuse_unwritable(folder: Path) -> None:
     existing = next(path for path in [folder, *folder.absolute().parents] if os.path.lexists(path))
     if existing.is_file():
         raise InputError(f"{existing} is a file; results need a folder")
-    with _errors_naming(folder), TemporaryFile(dir=existing, buffering=0) as probe:
-        probe.write(b"?")
+    with _errors_naming(folder), _hidden_file(existing) as probe:
+        probe.write_bytes(b"?")
 
 
 def destination(folder: Path, failed: bool) -> Path:
@@ -128,7 +117,7 @@ def _checked_manifest(folder: Path, names: Iterable[str], keep_others: bool = Fa
     manifest = _read_manifest(folder)
     for name in sorted(names if keep_others else {*manifest, *names}):
         path = folder / name
-        if path.exists() and _checksum(path.read_bytes()) not in manifest.get(name, []):
+        if path.exists() and _checksum(_replaceable_content(path)) not in manifest.get(name, []):
             raise InputError(
                 f"{path} was edited or is not epigap's, and would be overwritten: "
                 "move or delete it, or choose another folder"
@@ -149,13 +138,42 @@ def _read_manifest(folder: Path) -> Manifest:
         ) from None
 
 
+def _replaceable_content(path: Path) -> bytes:
+    with _errors_naming(path):
+        path.replace(path)  # changes nothing, but Windows refuses it while the file is open
+        return path.read_bytes()
+
+
+def _put(hidden: Path, path: Path) -> None:
+    """Rename the hidden file to `path`. If it was never written, there is to be no `path`."""
+    with _errors_naming(path):
+        if hidden.exists():
+            hidden.replace(path)
+        else:
+            path.unlink(missing_ok=True)
+
+
+@contextmanager
+def _hidden_file(folder: Path) -> Iterator[Path]:
+    """An unused name. On Windows, tempfile can hang in a folder that it may not write in."""
+    path = folder / f".{uuid4().hex}.epigap-partial"
+    try:
+        yield path
+    finally:
+        with suppress(OSError):
+            path.unlink()
+
+
 @contextmanager
 def _errors_naming(path: Path) -> Iterator[None]:
     """Make any OSError name this file, where the system would name none or a temporary one."""
     try:
         yield
     except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
+        cause = error.strerror or str(error)
+        if isinstance(error, PermissionError) and os.path.isfile(path):
+            cause += ". If it is open in a program such as Excel, close it and try again"
+        raise OSError(error.errno, cause, str(path)) from None
 
 
 def _other_command_error(folder: Path) -> InputError:

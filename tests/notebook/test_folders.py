@@ -3,10 +3,13 @@ import itertools
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial, partialmethod
 from pathlib import Path
 
 import pytest
 
+from epigap.cli.process import exit_status
 from epigap.errors import InputError
 from epigap.notebook import folders
 from epigap.runner import notebooks, run
@@ -41,22 +44,67 @@ def test_results_replace_only_their_own_unedited_files(tmp_path):
     assert [(tmp_path / name).read_text() for name in ("a", "mine")] == ["edited", "notes"]
 
 
-@pytest.mark.parametrize("method", ["write_bytes", "replace"])
-def test_an_interrupt_at_any_step_leaves_one_whole_run(method, tmp_path, monkeypatch):
+@pytest.mark.parametrize("error", [KeyboardInterrupt(), PermissionError(13, "Access is denied")])
+@pytest.mark.parametrize("method", ["write_bytes", "replace", "unlink"])
+def test_a_stop_at_any_step_leaves_the_old_run_and_the_next_works(
+    method, error, tmp_path, monkeypatch
+):
     real = getattr(Path, method)
-    for step in range(5):  # four files and the manifest
+    for step in itertools.count():
         folders.publish(tmp_path, OLD)
+        before, calls = snapshot(tmp_path), itertools.count(-step)
 
-        def interrupted(*args, calls=itertools.count(-step)):  # noqa: B008
-            real(*args)
-            if next(calls) == 0:
-                raise KeyboardInterrupt
+        def stopping(path, *args, calls=calls, **options):
+            is_tidying = method == "unlink" and path.suffix == ".epigap-partial"
+            if not is_tidying and next(calls) == 0:
+                raise error
+            return real(path, *args, **options)
 
-        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(Path, method, interrupted)
-            folders.publish(tmp_path, NEW)
-        assert held(tmp_path) == (NEW if method == "replace" else OLD)
-        assert folders.refuse_edits(tmp_path).keys() == held(tmp_path).keys()
+        with monkeypatch.context() as patch:
+            patch.setattr(Path, method, stopping)
+            try:
+                folders.publish(tmp_path, NEW)
+                break  # there are no more steps
+            except type(error):
+                assert snapshot(tmp_path) == before
+    assert step > 0
+    assert held(tmp_path) == NEW
+
+
+@contextmanager
+def open_in_excel(file, monkeypatch):
+    """Windows will neither rename, replace nor delete an open file. Elsewhere, we pretend."""
+
+    def guarded(real, *paths, **options):
+        if file in map(Path, paths):
+            raise PermissionError(13, "Access is denied")
+        return real(*paths, **options)
+
+    with file.open("rb"), monkeypatch.context() as patch:
+        if os.name != "nt":
+            for method in ("replace", "unlink"):
+                patch.setattr(Path, method, partialmethod(partial(guarded, getattr(Path, method))))
+        yield
+
+
+@pytest.mark.parametrize("name", [*OLD, folders.MANIFEST])
+def test_an_open_result_is_named_and_nothing_is_replaced(name, tmp_path, monkeypatch, capsys):
+    folders.publish(tmp_path, OLD)
+    before = snapshot(tmp_path), [(tmp_path / old).stat().st_ino for old in OLD]
+    with open_in_excel(tmp_path / name, monkeypatch):
+        assert exit_status(lambda: folders.publish(tmp_path, NEW)) == 2
+    said = capsys.readouterr().err
+    assert said.startswith(f"epigap: {tmp_path / name}: ")
+    assert "close it" in said
+    assert (snapshot(tmp_path), [(tmp_path / old).stat().st_ino for old in OLD]) == before
+    folders.publish(tmp_path, NEW)
+    assert held(tmp_path) == NEW
+
+
+def test_an_open_result_is_found_before_the_work(tmp_path, monkeypatch):
+    folders.publish(tmp_path, OLD)
+    with open_in_excel(tmp_path / "tables/a", monkeypatch), pytest.raises(OSError, match="close"):
+        folders.refuse_edits(tmp_path)
 
 
 @posix
