@@ -31,8 +31,9 @@ dependencies:
   - ipywidgets>=8.1
   # dask
   - distributed>=2024.5
-  # studies
+  # learn
   - scikit-learn>=1.6
+  # studies
   - scipy>=1.13
   - threadpoolctl>=3.1
   - tqdm>=4.66

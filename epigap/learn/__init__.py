@@ -2,7 +2,7 @@
 
 from ..errors import require
 
-require("studies", "sklearn")
+require("learn", "sklearn")
 
 from .ensembles import credal_set
 from .evidence import class_counts, read_predictions

@@ -63,7 +63,7 @@ def test_auroc_takes_noughts_and_ones():
 @pytest.mark.parametrize(
     ("notebook", "module", "extra"),
     [
-        ("studies/error_flags", "sklearn", "studies"),
+        ("studies/error_flags", "sklearn", "learn"),
         ("studies/unseen_classes", "sklearn", "studies"),
         ("explore/explorer", "ipywidgets", "lab"),
     ],
