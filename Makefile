@@ -10,11 +10,11 @@ MATHS_TESTS := tests/sets tests/test_counts.py tests/test_gap.py tests/test_cali
 
 .PHONY: reproduce book live live-files quick test oldest latex browser lab bench assignments grade marks refresh language-models pins
 
-reproduce: .venv/has-core  ## recompute the paper and audit its numbers
-	$(BIN)/epigap reproduce
+reproduce book test:  ## see make.py, which also works without make
+	$(PYTHON) make.py $@
 
-book: .venv/has-book  ## the stored notebooks and the manual as a site, in build/book
-	$(BIN)/python -m docs.book
+lab:
+	$(PYTHON) make.py lab $(LAB_OPTIONS)
 
 live: live-files  ## the book with a working explorer, served on localhost until Ctrl-C
 	@echo "Open http://localhost:$(PORT)/notebooks/explore/explorer.html"
@@ -28,13 +28,6 @@ quick: .venv/has-test  ## lint, every doctest, and the tests of the mathematics
 	$(BIN)/ruff format --check .
 	$(ONE_THREAD) $(BIN)/pytest -n 2 -q --hypothesis-profile quick epigap $(MATHS_TESTS)
 
-# The tests start hundreds of Pythons, so they keep bytecode even where it is switched off.
-test: .venv/has-test  ## lint, types, tests, doctests and every notebook
-	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(ONE_THREAD) PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope -q -rfEs
-
 oldest: $(OLDEST)/installed  ## the paper, a run and the file reader, on the lowest versions allowed
 	$(OLDEST)/bin/epigap reproduce --out $(OLDEST)/paper
 	$(OLDEST)/bin/epigap run examples -p proportions 0.6,0.3,0.1 --out $(OLDEST)/run
@@ -45,11 +38,6 @@ latex: .venv/has-test  ## compile the LaTeX tables; fails without pdflatex
 
 browser: .venv/has-browser  ## open the book and the reports in Chromium; needs npm too
 	$(BIN)/pytest tests/browser -q
-
-lab: .venv/has-lab .venv/has-studies  ## JupyterLab, on the start page
-	JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab $(LAB_OPTIONS) \
-		--ServerApp.kernel_spec_manager_class=epigap.runner.lab.KernelSpecs \
-		--LabApp.default_url=/lab/tree/notebooks/paper/00_start.ipynb
 
 bench: .venv/has-test  ## speed and memory; BENCH_PYTHON may be an interpreter that has probly
 	$(ONE_THREAD) $(BENCH_PYTHON) -m tests.benchmarks.run
@@ -81,18 +69,9 @@ pins:  ## choose new versions; needs uv
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --upgrade \
 		--fork-strategy fewest --no-header --no-annotate --quiet -o constraints.txt
 
-.venv/created:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
-		"epigap needs Python 3.11 or later: try make PYTHON=python3.12")'
-	$(PYTHON) -m venv .venv
-	@touch $@
-
 # Each target installs only the extras that it needs.
-.venv/has-%: .venv/created pyproject.toml constraints.txt
-	@echo "Installing pinned packages into .venv ..."
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt \
-		-e '.$(if $(filter-out core,$*),[$*])'
-	@touch $@
+.venv/has-%: pyproject.toml constraints.txt
+	@$(PYTHON) make.py install $*
 
 # Every "name>=version" of pyproject.toml, installed at exactly that version. Most have no wheels
 # for a Python later than 3.11.

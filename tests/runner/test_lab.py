@@ -9,7 +9,7 @@ from tests.helpers import ROOT
 
 
 def test_the_kernel_of_make_lab_says_what_the_notebooks_store():
-    assert f"={KernelSpecs.__module__}.KernelSpecs" in (ROOT / "Makefile").read_text("utf-8")
+    assert f"={KernelSpecs.__module__}.KernelSpecs" in (ROOT / "make.py").read_text("utf-8")
     manager = KernelManager(kernel_spec_manager=KernelSpecs())
     manager.start_kernel()
     client = manager.client()
