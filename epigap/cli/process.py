@@ -1,5 +1,6 @@
 """A command's exit status. The caller gets its streams and signal handlers back as they were."""
 
+import errno
 import io
 import signal
 import sys
@@ -48,13 +49,17 @@ class _Pipe(io.FileIO):
     def write(self, data: Any) -> int:  # any buffer, for which Python 3.11 has no type
         try:
             return super().write(data)
-        except BrokenPipeError:
+        except OSError as error:
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows says the second
+                raise
             return len(data)
 
 
 def _for_any_reader(stream: TextIO) -> TextIO:
     """UTF-8 to a file or a pipe. A terminal, or a stream of the caller's, is left alone."""
-    if not stream or stream not in (sys.__stdout__, sys.__stderr__) or stream.isatty():
+    if not stream or stream not in (sys.__stdout__, sys.__stderr__):
+        return stream
+    if stream.isatty() and stream.encoding == "utf-8":  # Windows calls NUL a terminal too
         return stream
     stream.flush()
     pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))

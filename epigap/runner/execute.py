@@ -143,7 +143,8 @@ def in_parallel(
     def work(number: int) -> AnOutcome:
         running[number] = []
         ON_STOP.set(running[number])
-        with closing(ensure_event_loop()):  # Jupyter would open one, and never close it
+        # Jupyter would never close its own loop, and on Windows would pick one that zmq warns of.
+        with closing(ensure_event_loop(prefer_selector_loop=True)):
             outcome = jobs[number]()
         del running[number]
         return outcome
