@@ -1,7 +1,6 @@
 """`epigap sweep`: a notebook at every point of a grid, gathered into one CSV."""
 
 import argparse
-import sys
 
 from ..runner import notebooks
 from ..runner.sweep import sweep
@@ -31,21 +30,6 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(args: argparse.Namespace) -> int:
     path = notebooks.find(args.notebook)
-    result = sweep(
-        path,
-        args.given,
-        args.grid,
-        out=args.out,
-        table=args.table,
-        jobs=args.jobs,
-        dask=args.dask,
-        resume=args.resume,
+    return sweep(
+        path, args.given, args.grid, args.out, args.table, args.jobs, args.dask, args.resume
     )
-    for failure in result.failures:
-        print(f"FAILED {failure}", file=sys.stderr)
-    print(f"Page: {result.page}")
-    if done := result.points - len(result.failures):
-        print(f"{done} of {result.points} points: {result.folder / 'results.csv'}")
-    else:
-        print(f"Every point failed; the runs are in {result.folder / 'points'}")
-    return 1 if result.failures else 0

@@ -76,7 +76,10 @@ def read_counts(
 
 
 def _note(layout: Layout, counts: pd.DataFrame, options: Options) -> str:
-    """How the file was read, and its largest classes. A wrong reading shows in those."""
+    """How the file was read, and its largest classes. A wrong reading shows in those.
+
+    A sweep finds this line in a notebook's output, by the pattern READING of runner/run.py.
+    """
     table, (samples, listed) = layout.table, counts.shape
     totals, K = counts.to_numpy().sum(0, dtype=float), options.k or listed
     N, largest = totals.sum(), np.argsort(-totals, kind="stable")[:MOST_NAMED]

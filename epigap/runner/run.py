@@ -1,6 +1,7 @@
 """One notebook with other parameters, into a folder of its own."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,8 @@ from .parameters import Parameter, Setting, check_names, declared
 
 RUNS = Path("build/runs")
 RECORD = "run.json"
+# The line in which `read_counts`, or the reader of a data set, says how it read a file.
+READING = re.compile(r"^.*(?:; K = \d+ classes; N = |: [\d,]+ rows; classes ).*$", re.MULTILINE)
 
 
 def run_notebook(path: Path, settings: Sequence[Setting], out: Path | None) -> tuple[Run, Path]:
@@ -38,12 +41,14 @@ def run_files(
 ) -> dict[str, bytes]:
     """What a run's folder holds, apart from its page."""
     tables = [item for item in run.contents if item["kind"] == "tables"]
+    outputs = [output for cell in run.executed().cells for output in cell.get("outputs", [])]
     record = {
         "notebook": run.name,
         "parameters": given,
         "defaults": {name: each.default for name, each in parameters.items() if name not in given},
         "tables": [table["name"] for table in tables],
         "columns": {table["name"]: table["columns"] for table in tables},
+        "readings": READING.findall("\n".join(output.get("text", "") for output in outputs)),
         "error": run.error,
         "warnings": run.has_warnings(),
         "versions": run.versions,
@@ -54,12 +59,11 @@ def run_files(
 
 def _new_folder(stem: str) -> Path:
     """Make the first of stem-1, stem-2, … that is free. Two runs at once cannot both make it."""
-    RUNS.mkdir(parents=True, exist_ok=True)
     number = 1
     while True:
         folder = RUNS / f"{stem}-{number}"
         try:
-            folder.mkdir()
+            folder.mkdir(parents=True)
             return folder
         except FileExistsError:
             number += 1

@@ -12,58 +12,49 @@ from typing import Any
 
 import pandas as pd
 from matplotlib import pyplot as plt
-from matplotlib.figure import Figure
 
 from .. import plots
 from ..notebook.formats import as_text, to_html
 from .execute import versions
 from .page import render
-from .parameters import Parameter
 
 MAX_ROWS = 100
 MAX_MEASURES = 6
 MAX_PANELS = 12
-MAX_VALUES = 20  # of one parameter, in the table of parameters
+MAX_LISTED = 200  # characters, of one swept parameter's values
 TITLE_WIDTH = 36  # characters
 SPREADSHEET_GUARD = r"^'(?=\s*[=+@-])"  # the apostrophe before what looks like a formula
 
 
 def sweep_page(
-    name: str,
-    parameters: Mapping[str, Parameter],
-    fixed: Mapping[str, object],
-    axes: Mapping[str, Sequence[Any]],
     results: pd.DataFrame,
-    *,
     columns: Mapping[str, Any],
-    points: int,
-    failed: Sequence[Mapping[str, object]],
-    warned: int,
+    fixed: Mapping[str, object],
+    axes: Mapping[str, Sequence[object]],
+    **about: object,
 ) -> bytes:
-    """`results` is results.csv as text, and `columns` what the notebook said of its table."""
-    text = results.replace(SPREADSHEET_GUARD, "", regex=True)
-    numbers = _numbers(text.iloc[:, len(axes) :], labels=columns.get("labels", []))
+    """`results` is results.csv as text, and `columns` what the notebook said of its table.
+
+    The rest of what sweep.html shows is in `about`.
+    """
     units = {column: f"{column} ({unit})" for column, unit in columns.get("units", {}).items()}
-    text, numbers = text.rename(columns=units), numbers.rename(columns=units)
-    x = next(iter(axes))
+    text = results.replace(SPREADSHEET_GUARD, "", regex=True).rename(columns=units)
+    numbers = _numbers(text.iloc[:, len(axes) :], labels=columns.get("labels", []))
+    x, *others = axes
 
     pictures, samples = {}, 0
     if not numbers.empty:
-        rows = _places(text.drop(columns=numbers.columns), x, axes)
+        rows = _places(text.drop(columns=numbers.columns), x, others)
+        if all(type(value) in (int, float) for value in axes[x]):
+            rows["x"] = rows["x"].astype(float)
         samples = rows["sample"].nunique()
         for measure in _changing(numbers, rows)[:MAX_MEASURES]:
-            pictures[measure] = _png(_draw(rows.assign(y=numbers[measure]), x, measure))
+            pictures[measure] = _picture(rows.assign(y=numbers[measure]), x, measure)
 
-    given = {parameter: repr(value) for parameter, value in fixed.items()}
-    given |= {parameter: f"swept: {_listed(values)}" for parameter, values in axes.items()}
-    first_rows = text.assign(**numbers).head(MAX_ROWS)
+    given = {name: repr(value) for name, value in fixed.items()}
+    given |= {name: textwrap.shorten(f"swept: {axes[name]}", MAX_LISTED) for name in axes}
     return render(
         "runner/sweep.html",
-        title=f"A sweep of {name} over {', '.join(axes)}",
-        points=points,
-        failed=failed,
-        warned=warned,
-        parameters=parameters.values(),
         given=given,
         x=x,
         pictures=pictures,
@@ -72,8 +63,9 @@ def sweep_page(
         max_panels=MAX_PANELS,
         rows=len(text),
         max_rows=MAX_ROWS,
-        table=to_html(as_text(first_rows)),
+        table=to_html(as_text(text.assign(**numbers).head(MAX_ROWS))),
         versions=versions(),
+        **about,
     )
 
 
@@ -87,22 +79,21 @@ def _numbers(table: pd.DataFrame, labels: Sequence[int]) -> pd.DataFrame:
     return pd.DataFrame(numbers).select_dtypes("number")
 
 
-def _places(names: pd.DataFrame, x: str, axes: Mapping[str, Sequence[object]]) -> pd.DataFrame:
-    """The x, the curve and the sample of each row, from the columns that are not measures."""
-    are_numbers = all(type(value) in (int, float) for value in axes[x])
+def _places(names: pd.DataFrame, x: str, other_axes: list[str]) -> pd.DataFrame:
+    """The x, the curve and the sample of each row, from the columns that are not measures.
+
+    A column names samples only if it tells rows apart that the columns before it do not. Any other
+    text is a result, such as the most cautious model, and may change along a curve.
+    """
     along = names.pop(x)
     curve = names.pop("model") if "model" in names else ""
-    for column in names.columns.difference(list(axes)):
-        is_fixed_by_x = names[column].groupby(along).nunique().max() == 1
-        if is_fixed_by_x and names[column].nunique() > 1:
-            del names[column]  # it only restates x, as a label does when the counts are swept
-    titles = [", ".join(map("{} = {}".format, names.columns, row)) for row in names.to_numpy()]
-    rows = pd.DataFrame(
-        {"x": along.astype(float) if are_numbers else along, "curve": curve, "sample": titles}
-    )
+    rows = pd.DataFrame({"x": along, "curve": curve, "sample": ""})
+    for column in names:
+        finer = rows.assign(sample=rows["sample"] + f", {column} = " + names[column])
+        if column in other_axes or finer.duplicated().sum() < rows.duplicated().sum():
+            rows = finer
     if rows.duplicated().any():  # nothing but their order tells some rows apart
-        order = rows.groupby(list(rows)).cumcount() + 1
-        rows["sample"] = (rows["sample"] + " row " + order.astype(str)).str.strip()
+        rows["sample"] += ", row " + (rows.groupby(list(rows)).cumcount() + 1).astype(str)
     return rows
 
 
@@ -113,41 +104,30 @@ def _changing(numbers: pd.DataFrame, rows: pd.DataFrame) -> list[str]:
     return sorted(changing, key=lambda column: "gap" not in column)
 
 
-def _draw(rows: pd.DataFrame, x: str, measure: str) -> Figure:
-    """`rows` has the columns x, y, curve and sample."""
+def _picture(rows: pd.DataFrame, x: str, measure: str) -> str:
+    """A PNG in base64. `rows` has the columns x, y, curve and sample."""
     samples = list(rows.groupby("sample", sort=False))[:MAX_PANELS]
-    are_numbers = pd.api.types.is_numeric_dtype(rows["x"])
-    xs = sorted(rows["x"].unique()) if are_numbers else rows["x"].unique()
-    spans_decades = are_numbers and 0 < 100 * rows["x"].min() <= rows["x"].max()
+    xs = rows["x"].unique()
+    are_numbers = xs.dtype == float
+    if are_numbers:
+        xs.sort()
     panels = plots.panels(len(samples), size=(3.2, 3.1) if len(samples) > 1 else (6.2, 3.8))
     for ax, (title, sample) in zip(panels, samples, strict=True):
-        table = sample.pivot(index="x", columns="curve", values="y")
-        table = table.reindex(index=xs, columns=rows["curve"].unique())  # alike in every panel
-        words = {"title": textwrap.fill(title, TITLE_WIDTH), "ylabel": measure}
-        settings = {key: text.replace("$", r"\$") for key, text in words.items()}  # no formulas
-        if spans_decades:
-            settings["xscale"] = "log"
-        plots.curves(table.rename_axis(x), ax=ax, **settings)
-        ax.title.set_fontsize(10)
-        if not are_numbers:
-            plt.setp(ax.lines, linestyle="none", markevery=1)  # nothing lies between two words
-    for ax in panels[1:]:
         ax.sharex(panels[0])
         ax.sharey(panels[0])
-        ax.autoscale()
+        if are_numbers and 0 < 100 * xs[0] <= xs[-1]:
+            ax.set_xscale("log")
+        table = sample.pivot(index="x", columns="curve", values="y")
+        table = table.reindex(index=xs, columns=rows["curve"].unique())  # alike in every panel
+        plots.curves(table.rename_axis(x), ax=ax)
+        title = textwrap.fill(str(title).removeprefix(", "), TITLE_WIDTH)
+        ax.set_title(title, size=10, parse_math=False)
+        ax.set_ylabel(measure, parse_math=False)
+        if not are_numbers:
+            plt.setp(ax.lines, linestyle="none", markevery=1)  # nothing lies between two words
     if rows["curve"].nunique() > 1:
         plots.shared_legend(panels)
-    return plt.gcf()
-
-
-def _png(figure: Figure) -> str:
     png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=110, metadata={"Software": None})
-    plt.close(figure)
+    plt.savefig(png, format="png", dpi=110, metadata={"Software": None})
+    plt.close()
     return base64.b64encode(png.getvalue()).decode()
-
-
-def _listed(values: Sequence[object]) -> str:
-    if len(values) > MAX_VALUES:
-        return f"{values[0]!r}, {values[1]!r}, …, {values[-1]!r} ({len(values):,} in all)"
-    return ", ".join(map(repr, values))

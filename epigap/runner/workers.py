@@ -31,5 +31,4 @@ def connect(jobs: int, dask_address: str | None) -> Iterator[tuple[Worker, int]]
         return future.result()
 
     with cluster:
-        threads = sum(cluster.nthreads().values())
-        yield on_cluster, jobs if jobs > 0 else max(1, threads + 1 + jobs)
+        yield on_cluster, jobs if jobs > 0 else max(1, sum(cluster.nthreads().values()))

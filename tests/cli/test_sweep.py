@@ -4,10 +4,13 @@ import nbformat
 import pandas as pd
 import pytest
 from distributed import LocalCluster
+from nbformat import v4
 
 from epigap.cli import main
+from epigap.data import read_counts
 from epigap.runner import sweep
 from epigap.runner.execute import Run
+from epigap.studies import load_datasets
 from tests.helpers import snapshot, write_notebook
 
 PARAMETERS = "x = 1\ncounts: list[int] = [1, 1]"
@@ -26,6 +29,7 @@ class Kernel:
 
     def __init__(self):
         self.ran, self.data, self.trouble, self.tables = [], 7, {}, {}
+        self.printed = ""
 
     def __call__(self, name, notebook, parameters):
         self.ran.append(x := parameters["x"])
@@ -35,7 +39,9 @@ class Kernel:
         tables = self.tables.get(str(x), ["t"])
         files = {f"tables/{table}.csv": f"{table}\n{self.data}\n".encode() for table in tables}
         contents = [{"kind": "tables", "name": table, "columns": {}} for table in tables]
-        return Run(name, nbformat.writes(notebook).encode(), files, contents, error, {})
+        cell = v4.new_code_cell(outputs=[v4.new_output("stream", text=self.printed)])
+        executed = nbformat.writes(v4.new_notebook(cells=[cell])).encode()
+        return Run(name, executed, files, contents, error, {})
 
 
 @pytest.fixture
@@ -49,8 +55,10 @@ def results():
     return pd.read_csv("out/results.csv").to_numpy().tolist()
 
 
-def test_a_real_sweep_on_a_dask_cluster(folder):
+def test_a_real_sweep_on_a_dask_cluster(folder, capsys):
+    (folder / "trees.csv").write_text("site,oak,canopy\nnorth,3,70\n")
     source = (
+        "from epigap.data import read_counts; read_counts('trees.csv')\n"
         "import pandas as pd; from epigap.notebook import show_table\n"
         "show_table(pd.DataFrame({'year': ['2020'], 'total': [x * sum(counts)]}), 'result')"
     )
@@ -65,6 +73,52 @@ def test_a_real_sweep_on_a_dask_cluster(folder):
     page = (folder / "out/report.html").read_text("utf-8")
     assert "total against x" in page
     assert "year against" not in page
+    assert page.count("canopy") == capsys.readouterr().err.count("canopy") == 1
+
+
+def test_each_reading_is_shown_once_even_if_its_points_are_kept(kernel, folder, capsys):
+    (folder / "trees.csv").write_text("site,oak,canopy\nnorth,3,70\n")
+    read_counts("trees.csv")
+    (folder / "plots.csv").write_text("slope,kind\n" + "1.5,wet\n2.5,dry\n" * 10)
+    load_datasets(file="plots.csv", target="kind")
+    kernel.printed = capsys.readouterr().err + "Something else\n"
+    for _ in range(2):
+        assert main([*SWEEP, "-g", "x", "1,2", "--resume"]) == 0
+        for shown in (capsys.readouterr().err, (folder / "out/report.html").read_text("utf-8")):
+            assert [shown.count(word) for word in ("canopy", "slope", "Something")] == [1, 1, 0]
+    assert kernel.ran == [1, 2]
+
+
+def test_a_real_question_stops_the_sweep_with_an_answer_to_paste(folder, capsys):
+    (folder / "trees.csv").write_text("year,oak,ash\n2019,4,5\n2020,9,1\n")
+    command = ["sweep", "your_counts", "-p", "file", "trees.csv", "--out", "out", "--jobs", "1"]
+    assert main([*command, "-g", "k", "3,4,5"]) == 2
+    assert capsys.readouterr().err.count("""-p read_options '{"label_columns": ["year"]}'""") == 1
+    assert len(list(folder.glob("out/points/*/run.json"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("values", "error", "status"),
+    [
+        ("1,2", "Doubt: a.csv: it is empty", 2),
+        ("1,2", "Doubt: a.csv: x is 1, but it lists 2 classes", 1),
+        ("1,2", "Doubt: 1.csv: it is empty", 1),
+        ("one,two", "Doubt: a.csv: it is empty", 1),
+    ],
+)
+def test_a_file_stops_the_sweep_unless_the_point_may_be_why(values, error, status, kernel, folder):
+    write_notebook(folder / "toy.ipynb", parameters="x = None\nfile = 'data/a.csv'")
+    kernel.trouble = {values.split(",")[0]: f"toy.ipynb, cell [2] (x): {error}"}
+    assert main([*SWEEP, "-g", "x", values]) == status
+    assert (folder / "out/results.csv").exists() == (status == 1)
+
+
+def test_a_wrong_table_stops_at_the_first_point_which_is_kept(kernel, folder, capsys):
+    write_notebook(folder / "toy.ipynb", 'units = ["H", "tt"]', parameters=PARAMETERS)
+    assert main([*SWEEP, "-g", "x", "1,2,3", "--table", "tt"]) == 2
+    assert "did you mean 't'" in capsys.readouterr().err
+    assert main([*SWEEP, "-g", "x", "1,2,3", "--table", "t", "--resume"]) == 0
+    assert "kept 1 of 3" in capsys.readouterr().err
 
 
 def test_a_repeated_sweep_runs_every_point(kernel):
@@ -128,7 +182,8 @@ def test_an_edited_point_is_neither_overwritten_nor_gathered(kernel, folder, cap
     assert kernel.ran == [1]
 
 
-def test_every_point_gives_the_table_of_one_name(kernel):
+def test_a_table_that_only_some_points_save_is_gathered_from_those(kernel, folder):
+    write_notebook(folder / "toy.ipynb", 'if x > 1: show(x, "other")', parameters=PARAMETERS)
     kernel.tables = {"2": ["other", "t"]}
     assert main([*SWEEP, "-g", "x", "1,2"]) == 0
     assert results() == [[1, 7], [2, 7]]

@@ -22,8 +22,8 @@ def figures(monkeypatch):
 
 def page_of(axes, rows, **columns):
     results = pd.DataFrame(rows).astype(str)
-    html = sweep_page("a", {}, {}, axes, results, columns=columns, points=2, failed=[], warned=0)
-    return Page(html.decode())
+    about = {"title": "a", "parameters": [], "points": 2, "failed": [], "warned": 0}
+    return Page(sweep_page(results, columns, {}, axes, readings=[EVIL], **about).decode())
 
 
 def plotted(figure):
@@ -67,10 +67,11 @@ def test_rows_without_names_go_by_their_order_and_those_left_out_are_counted(fig
 
 def test_words_stay_text_and_keep_their_order(figures):
     words = ["z $\\x$", EVIL]
-    rows = [{"w": w, "label": "'=$\\y$", "$\\z$": i} for i, w in enumerate(words)]
+    labels = ["'=$\\y$", "b"]
+    rows = [{"w": w, "label": a, "$\\z$": i} for i, w in enumerate(words) for a in labels]
     page = page_of({"w": words}, rows)
-    (ax,) = figures[0].axes
-    assert (ax.get_title(), ax.lines[0].get_ydata().tolist()) == (r"label = =\$\y\$", [0, 1])
+    ax = figures[0].axes[0]
+    assert (ax.get_title(), ax.lines[0].get_ydata().tolist()) == (r"label = =$\y$", [0, 1])
     assert page.is_inert
     assert EVIL in page.text
 
@@ -80,3 +81,15 @@ def test_a_label_that_restates_the_swept_value_makes_no_panels(figures):
     page_of({"counts": counts}, [{"counts": c, "label": tuple(c), "y": c[0]} for c in counts])
     (ax,) = figures[0].axes
     assert ax.lines[0].get_ydata().tolist() == [9, 5]
+
+
+def test_a_result_in_words_does_not_cut_a_curve(figures):
+    rows = [(1, "a", 1, "x"), (1, "b", 2, "y"), (2, "b", 4, "y"), (2, "a", 3, "y")]
+    page_of({"s": [1, 2]}, pd.DataFrame(rows, columns=["s", "label", "IDM", "most cautious"]))
+    curves = {ax.get_title(): ax.lines[0].get_ydata().tolist() for ax in figures[0].axes}
+    assert curves == {"label = a": [1, 3], "label = b": [2, 4]}
+
+
+def test_a_second_swept_parameter_names_the_panels(figures):
+    page_of({"s": [1, 2], "k": [3, 4]}, [{"s": s, "k": k, "y": s} for s, k in [(1, 3), (2, 4)]])
+    assert [ax.get_title() for ax in figures[0].axes] == ["k = 3", "k = 4"]
