@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from importlib.util import find_spec
+from linecache import getline
+from traceback import walk_tb
 from typing import SupportsInt
 
 import numpy as np
@@ -40,8 +42,14 @@ class InputError(ValueError):
         return f"{cause} (row {self.row[0] if len(self.row) == 1 else self.row})"
 
     def _render_traceback_(self) -> list[str]:
-        """Jupyter shows this in place of a traceback."""
-        return [str(self)]
+        """Jupyter shows this in place of a traceback: the message, and the notebook's lines."""
+        lines = [f"InputError: {self}\n"]
+        for frame, number in walk_tb(self.__traceback__):
+            file = frame.f_code.co_filename
+            shell = frame.f_globals.get("get_ipython")  # which every notebook has
+            if shell and (cell := shell().compile.format_code_name(file)):
+                lines.append(f"{' '.join(cell)}, line {number}: {getline(file, number).strip()}")
+        return lines
 
 
 class MissingExtra(ImportError):

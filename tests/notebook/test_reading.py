@@ -45,10 +45,12 @@ def test_a_wrong_key_gets_the_right_ones():
         offering_options({"label_column": "year"}).__enter__()
 
 
-def test_jupyter_shows_a_stop_without_a_traceback():
-    notebook = v4.new_notebook(
-        cells=[v4.new_code_cell("from epigap.data import read_counts\nread_counts('none.csv')")]
-    )
+def test_jupyter_shows_a_stop_as_its_message_and_the_notebooks_own_lines():
+    cells = ["import epigap\ndef mine(n):\n    return epigap.entropy(n)", "x = 1\nmine([3, -1])"]
+    notebook = v4.new_notebook(cells=list(map(v4.new_code_cell, cells)))
     (error,) = execute("stop", notebook, {}).executed().cells[-1].outputs
-    assert error.traceback == [error.evalue]
-    assert error.evalue.startswith("none.csv: there is no such file")
+    assert error.traceback == [
+        f"InputError: {error.evalue}\n",
+        "Cell In[2], line 2: mine([3, -1])",
+        "Cell In[1], line 3: return epigap.entropy(n)",
+    ]
