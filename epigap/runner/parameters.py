@@ -53,7 +53,7 @@ def declared(notebook: NotebookNode) -> dict[str, Parameter]:
     for statement in statements:
         match statement:
             case ast.AnnAssign(target=target, value=ast.expr() as default):
-                annotation = ast.unparse(statement.annotation)
+                annotation = _with_bars(statement.annotation)
             case ast.Assign(targets=[target, *_], value=default):
                 annotation = _annotation_from_default(default)
             case ast.Import() | ast.ImportFrom() | ast.Expr(value=ast.Constant()):
@@ -101,20 +101,21 @@ def _parameters_cell(notebook: NotebookNode) -> str:
     return ""
 
 
+def _with_bars(annotation: ast.expr) -> str:
+    """Bare papermill cannot read `a | b`, so a notebook may spell it `Union[a, b]`."""
+    match annotation:
+        case ast.Subscript(value=ast.Name("Union"), slice=ast.Tuple(elts=kinds)):
+            return " | ".join(map(ast.unparse, kinds))
+    return ast.unparse(annotation)
+
+
 def _annotation_from_default(default: ast.expr) -> str:
     try:
         type_name = type(ast.literal_eval(default)).__name__
     except ValueError:  # not a literal
         return "Any"
-    match type_name:
-        case "int":
-            return "number"  # someone who writes s = 1 may next want 1.5
-        case "NoneType":
-            return "Any"
-        case "tuple":
-            return "list"
-        case _:
-            return type_name
+    # Someone who writes s = 1 may next want 1.5.
+    return {"int": "number", "NoneType": "Any", "tuple": "list"}.get(type_name, type_name)
 
 
 def _refuse_derived(name: str, default: ast.expr, earlier: Collection[str]) -> None:

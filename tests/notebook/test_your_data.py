@@ -43,3 +43,9 @@ def test_counts_without_a_k_get_all_but_an_interval(run):
     text = run("your_counts", counts=[9, 3, 0])
     assert re.search(r"No confidence interval: .*\bk\b", text)
     assert "<Figure your_sensitivity>" in text
+
+
+def test_a_batch_gets_a_row_for_each_sample(run):
+    text = run("your_counts", counts=[[9, 1], [5, 5]], unobserved=["elm"])
+    assert re.search(rf"\(9, 1, 0\) +IDM +10 +3 +{eg.entropy([9, 1]):.6f}", text)
+    assert re.search(rf"\(5, 5, 0\) +IDM +10 +3 +{np.log(2):.6f}", text)

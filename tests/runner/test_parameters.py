@@ -2,6 +2,8 @@ import pytest
 from nbformat import v4
 
 from epigap.errors import InputError
+from epigap.runner import notebooks
+from epigap.runner.grid import axis_values
 from epigap.runner.parameters import Parameter, declared
 
 
@@ -83,3 +85,11 @@ def test_the_parameters_cell_may_only_assign_and_import(line):
     assert list(declared(notebook("import random\nseed = 1"))) == ["seed"]
     with pytest.raises(InputError, match="may only assign"):
         declared(notebook(f"import random\nseed = 1\n{line}"))
+
+
+@pytest.mark.parametrize("name", ["your_counts", "in_practice"])
+@pytest.mark.parametrize("counts", [[9, 1], [[9, 1]], [[9, 1], [5, 5]]])
+def test_counts_may_be_one_sample_or_several(name, counts):
+    parameter = declared(notebooks.read(notebooks.find(name)))["counts"]
+    assert parameter.parse(str(counts)) == counts
+    assert axis_values(parameter, "[9,1],[5,5]") == [[9, 1], [5, 5]]
