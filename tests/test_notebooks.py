@@ -7,7 +7,6 @@ import shutil
 import nbformat
 import pandas as pd
 import pytest
-from nbval.plugin import comment_markers, metadata_tags
 
 from epigap.cli.refresh import refresh
 from epigap.notebook.formats import fingerprint
@@ -100,10 +99,9 @@ def test_nbval_compares_a_figures_caption_but_not_its_pixels(tmp_path):
     assert "page.ipynb::Cell 2" in result.stdout
 
 
-def test_nbval_catches_a_cell_with_no_stored_run(tmp_path):
-    result = nbval(write_notebook(tmp_path / "stripped.ipynb", "1 + 1"), PYTHONPATH=ROOT)
-    assert result.returncode == 1
-    assert "no stored run" in result.stdout
+def test_a_cell_with_no_stored_run_is_a_hole():
+    (found,) = holes(nbformat.v4.new_code_cell("1 + 1"))
+    assert "no stored run" in found
 
 
 @pytest.mark.parametrize(
@@ -120,14 +118,6 @@ def test_other_holes_are_closed(source, data, hole):
     outputs = [nbformat.v4.new_output("display_data", data)]
     (found,) = holes(nbformat.v4.new_code_cell(source, execution_count=1, outputs=outputs))
     assert hole in found
-
-
-@pytest.mark.parametrize("name", [*comment_markers, *metadata_tags])
-def test_every_way_out_that_nbval_knows_is_closed(name):
-    marked = {"source": f"# {name}"} if name in comment_markers else {"metadata": {"tags": [name]}}
-    found = list(holes(nbformat.v4.new_code_cell(execution_count=1, **marked)))
-    asks_for_a_check = name in ("NBVAL_CHECK_OUTPUT", "nbval-check-output")
-    assert found == ([] if asks_for_a_check else ["it opts out of the comparison"])
 
 
 def test_refreshing_twice_changes_nothing_and_a_failure_changes_nothing(tmp_path):

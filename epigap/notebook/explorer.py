@@ -1,14 +1,12 @@
 """Sliders for the counts, s and ε. Needs ipywidgets, from the `lab` extra."""
 
-import base64
 import html
-import io
 import math
 from collections.abc import Sequence
+from functools import partial
 from uuid import uuid4
 
 from IPython.display import display, update_display
-from matplotlib import pyplot as plt
 from matplotlib.axes import Axes
 
 from .. import plots
@@ -18,7 +16,7 @@ from ..data.typed import explorer_counts, sentence_about
 from ..errors import InputError, require
 from ..models import paper_models
 from .formats import as_text, to_html
-from .show import WIDGET, as_output, figure_html, in_kernel, show_with
+from .show import WIDGET, as_output, figure_html, in_kernel, preview, show_with
 
 require("lab", "ipywidgets")
 
@@ -33,22 +31,21 @@ WIDGET_OR_PICTURE = """<style class="explorer">
 </style>"""
 
 
-def picture(counts: Sequence[float], s: float, epsilon: float) -> list[Axes]:
-    """The credal sets (or, unless K = 3, the intervals), and the gaps as bars."""
+def picture(counts: Sequence[float], s: float, epsilon: float) -> tuple[Axes, str]:
+    """The credal sets (or, unless K = 3, the intervals) and the gaps as bars, with a caption."""
     models = paper_models(s, epsilon)
-    left, right = plots.panels(2, size=(4.3, 3.9))
-    if len(counts) == 3:
-        plots.credal_sets(counts, models, ax=left)
-    else:
-        plots.intervals(counts, models, ax=left)
-
     table = gap_table(counts, models)
+    left, right = plots.panels(2, size=(4.3, 3.9))
+    draw = plots.credal_sets if len(counts) == 3 else plots.intervals
+    draw(counts, models, ax=left)
+
     names, entropies, gaps = table["model"], table["entropy"], table["gap"]
     right.bar(names, entropies, 0.6, color="0.8", label="H")
     bars = right.bar(names, gaps, 0.6, bottom=entropies, color="0.3", label="gap")
     right.bar_label(bars, [f"gap {gap:.3f}" for gap in gaps], fontsize=9)
     right.set(xlabel="model", ylabel="H* = H + gap (nats)", ylim=(0, 1.12 * math.log(len(counts))))
-    return [left, right]
+    settings = f"s = {s:.12g} and ε = {epsilon:.12g}"
+    return left, f"The sets and gaps of {label_of(counts)}, with {settings}."
 
 
 def explorer(counts: Sequence[int], s: float, epsilon: float) -> widgets.VBox:
@@ -56,16 +53,20 @@ def explorer(counts: Sequence[int], s: float, epsilon: float) -> widgets.VBox:
     counts_box = widgets.Text(
         ", ".join(map(str, counts)), description="counts", continuous_update=False
     )
-    s_slider = _slider("s", s, largest=max(10, s), step=0.1)
-    epsilon_slider = _slider("ε", epsilon, largest=1, step=0.005)
-    numbers = widgets.HTML()
-    image = widgets.HTML().add_class("jp-RenderedHTMLCommon")  # which makes it fit the cell
+    # The format shows every digit, and no trailing zeros.
+    slider = partial(widgets.FloatSlider, readout_format=".12", continuous_update=False)
+    s_slider = slider(s, description="s", max=max(10, s), step=0.1)
+    epsilon_slider = slider(epsilon, description="ε", max=1, step=0.005)
+    numbers = widgets.HTML().add_class("jp-RenderedHTMLCommon")  # the style of a cell's output
+    image = widgets.HTML().add_class("jp-RenderedHTMLCommon")
 
     def redraw(_change: object = None) -> None:
         try:
-            settings = explorer_counts(counts_box.value), s_slider.value, epsilon_slider.value
-            numbers.value = _table_html(*settings)
-            image.value = _picture_html(*settings)
+            typed = explorer_counts(counts_box.value)
+            table = gap_table(typed, paper_models(s_slider.value, epsilon_slider.value))
+            numbers.value = to_html(as_text(table))
+            ax, caption = picture(typed, s_slider.value, epsilon_slider.value)
+            image.value = figure_html(preview(ax.figure), caption, caption)
         except InputError as error:
             numbers.value = f"<b>{html.escape(sentence_about(error))}</b>"
             image.value = ""
@@ -91,36 +92,5 @@ def show_explorer(counts: Sequence[int], s: float, epsilon: float) -> None:
     image.observe(update_copy, "value")
     if in_kernel():
         display(widget, include=[WIDGET])  # with no text, so that a stored run omits it
-    caption = _caption(counts, s, epsilon)
-    show_with(picture(counts, s, epsilon), "explorer", caption, WIDGET_OR_PICTURE, copy_id)
-
-
-def _slider(name: str, value: float, largest: float, step: float) -> widgets.FloatSlider:
-    return widgets.FloatSlider(
-        value,
-        description=name,
-        min=0,
-        max=largest,
-        step=step,
-        readout_format=".12",  # every digit, and no trailing zeros
-        continuous_update=False,
-    )
-
-
-def _table_html(counts: Sequence[float], s: float, epsilon: float) -> str:
-    table = gap_table(counts, paper_models(s, epsilon))
-    return f'<div class="jp-RenderedHTMLCommon">{to_html(as_text(table))}</div>'
-
-
-def _picture_html(counts: Sequence[float], s: float, epsilon: float) -> str:
-    figure = picture(counts, s, epsilon)[0].get_figure(root=True)
-    assert figure is not None
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=110)
-    plt.close(figure)
-    caption = _caption(counts, s, epsilon)
-    return figure_html(base64.b64encode(png.getvalue()).decode(), caption, caption)
-
-
-def _caption(counts: Sequence[float], s: float, epsilon: float) -> str:
-    return f"The sets and gaps of {label_of(counts)}, with s = {s:.12g} and ε = {epsilon:.12g}."
+    ax, caption = picture(counts, s, epsilon)
+    show_with(ax, "explorer", caption, WIDGET_OR_PICTURE, copy_id)

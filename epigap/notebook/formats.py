@@ -121,14 +121,12 @@ def label_columns(table: pd.DataFrame) -> list[int]:
     >>> label_columns(pd.DataFrame({"gap": [0.1], "site": ["007"]}, pd.Index([2019], name="year")))
     [0, 2]
     """
-    index_columns = len(_index_names(table))
-    positions = []
-    for position, (_, column) in enumerate(flattened(table).items()):
-        is_whole_index = position < index_columns and column.dtype.kind in "iu"
-        has_text = column.dtype.kind == "O" and any(isinstance(cell, str) for cell in column)
-        if is_whole_index or has_text:
-            positions.append(position)
-    return positions
+    return [
+        position
+        for position, (_, column) in enumerate(flattened(table).items())
+        if (position < len(_index_names(table)) and column.dtype.kind in "iu")
+        or (column.dtype.kind == "O" and any(isinstance(cell, str) for cell in column))
+    ]
 
 
 def to_plain(table: TextTable) -> str:

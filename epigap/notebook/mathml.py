@@ -1,8 +1,6 @@
 """LaTeX formulas as MathML, which a browser typesets with no script and no network."""
 
 import re
-import unicodedata
-from contextlib import suppress
 from html import unescape
 from xml.etree.ElementTree import Element, tostring
 
@@ -19,6 +17,7 @@ LAYOUT_ATTRIBUTES = {
     *("accent", "movablelimits", "lspace", "rspace", "minsize", "maxsize", "linethickness"),
     *("width", "columnalign"),
 }
+BARE_LETTER = re.compile(r"(\\math[a-z]+) +(\w)")  # the converter styles it only in braces
 THIN_SPACE = "0.167em"  # TeX's \, beside the name of a function
 THICK_SPACE = "0.278em"  # TeX's \; beside a relation
 
@@ -29,7 +28,8 @@ def mathml(latex: str, display: bool = False) -> Markup:
     if len(latex) > MAX_LENGTH:
         return as_typed
     try:
-        root = convert_to_element(latex, display="block" if display else "inline")
+        braced = BARE_LETTER.sub(r"\1{\2}", latex)
+        root = convert_to_element(braced, display="block" if display else "inline")
         for element in root.iter():
             _sanitise(element)
         for element in root.iter():
@@ -49,21 +49,17 @@ def _sanitise(element: Element) -> None:
 
 
 def _imitate_tex(parent: Element) -> None:
-    """Left alone, a browser runs "p log p" together, spreads |A| out and ignores \\mathcal."""
+    """Left alone, a browser runs "p log p" together, and spreads |A| out."""
     symbols = [_without_scripts(child) for child in parent]
     # A fraction or a group has no text, and is spaced as a letter would be.
-    texts = [symbol.text or "x" for symbol in symbols]
+    texts = ["", *(symbol.text or "x" for symbol in symbols), ""]
     for i, symbol in enumerate(symbols):
-        text = texts[i]
-        if font := symbol.get("mathvariant"):
-            _use_unicode_letter(symbol, text, font)
+        before, text, after = texts[i : i + 3]
         if symbol.tag not in ("mi", "mo"):  # neither an identifier nor an operator
             continue
         if text == "*":
             symbol.text = "\N{ASTERISK OPERATOR}"
         elif parent.tag == "mrow":
-            before = texts[i - 1] if i > 0 else ""
-            after = texts[i + 1] if i + 1 < len(texts) else ""
             _set_spacing(symbol, before, text, after)
 
 
@@ -72,14 +68,6 @@ def _without_scripts(element: Element) -> Element:
     if element.tag in ("msub", "msup", "msubsup") and len(element) > 0:
         return element[0]
     return element
-
-
-def _use_unicode_letter(symbol: Element, letter: str, font: str) -> None:
-    """Unicode names some as SCRIPT CAPITAL H, and others as MATHEMATICAL SCRIPT CAPITAL P."""
-    case = "capital" if letter.isupper() else "small"
-    for prefix in ("", "mathematical "):
-        with suppress(KeyError):
-            symbol.text = unicodedata.lookup(f"{prefix}{font} {case} {letter}")
 
 
 def _set_spacing(symbol: Element, before: str, text: str, after: str) -> None:

@@ -4,7 +4,7 @@ import base64
 import html
 import io
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -72,8 +72,8 @@ def show_table(
 
 def save_table(table: pd.DataFrame | pd.Series, name: str) -> None:
     """Save a table that is too long to show, as CSV. Its fingerprint lets nbval check it."""
-    columns = Columns(labels=label_columns(_as_frame(table)), units={})
-    table = flattened(_as_frame(table))
+    whole = _as_frame(table)
+    table, columns = flattened(whole), Columns(labels=label_columns(whole), units={})
     save("tables", name, {"csv": to_csv(table)}, columns=columns)
     line = f"The table {name} has {len(table):,} rows. A run saves it, and so does save_to."
     _display(line, f"{line} [numbers {fingerprint(table)}]", f"<p>{html.escape(line)}</p>")
@@ -125,31 +125,36 @@ def show_with(
     axes: Panels, name: str, caption: str, style: str = "", display_id: str | None = None
 ) -> None:
     """`show_figure`, with a style element, and an id by which the output can be replaced."""
-    from matplotlib import pyplot as plt  # slow to import, and tables do not need it
-
-    from .plotted import plotted_numbers
+    from .plotted import plotted_numbers  # matplotlib is slow to import, and tables do not need it
 
     figure = np.asarray(axes).flat[0].figure
     numbers = plotted_numbers(figure)
     stamp = f"numbers {fingerprint(numbers)}"
-
-    def render(kind: str, dpi: int, **metadata: str | None) -> bytes:
-        buffer = io.BytesIO()
-        with plt.rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
-            figure.savefig(buffer, format=kind, dpi=dpi, metadata=metadata)
-        return buffer.getvalue()
-
-    picture = base64.b64encode(render("png", 110, Software=None)).decode()
+    picture = preview(figure)
     page = style + figure_html(picture, caption or name, caption)
     plain = f"<Figure {name}> {caption}".rstrip()
     _display(plain, f"<Figure {name}: {stamp}>", page, picture, display_id)
     figure.set_layout_engine("none")  # the layout is settled, and redoing it is slow
     files: dict[str, str | bytes] = {}
     if is_saving():
-        files["png"] = render("png", 200, Description=stamp)
-        files["pdf"] = render(
-            "pdf", 300, Subject=stamp, CreationDate=None, Creator=None, Producer=None
+        files["png"] = _render(figure, "png", 200, Description=stamp)
+        files["pdf"] = _render(
+            figure, "pdf", 300, Subject=stamp, CreationDate=None, Creator=None, Producer=None
         )
         files["csv"] = to_csv(numbers)
-    plt.close(figure)
     save("figures", name, files, caption=caption)
+
+
+def preview(figure: Any) -> str:
+    """A PNG for the screen, in base64."""
+    return base64.b64encode(_render(figure, "png", 110, Software=None)).decode()
+
+
+def _render(figure: Any, kind: str, dpi: int, **metadata: str | None) -> bytes:
+    from matplotlib import pyplot as plt
+
+    plt.close(figure)  # or Jupyter would show it again
+    buffer = io.BytesIO()
+    with plt.rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts
+        figure.savefig(buffer, format=kind, dpi=dpi, metadata=metadata)
+    return buffer.getvalue()
