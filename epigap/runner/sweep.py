@@ -201,12 +201,11 @@ def _gather(points: list[Point], table: str) -> pd.DataFrame:
 
 
 def _cells(values: Mapping[str, object]) -> dict[str, str]:
-    def text(value: object) -> str:
-        if isinstance(value, str):
-            return spreadsheet_text(value)
-        return json.dumps(value, ensure_ascii=False, default=str)
-
-    return {name: text(value) for name, value in values.items()}
+    as_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
+    return {
+        name: spreadsheet_text(value) if isinstance(value, str) else as_json(value)
+        for name, value in values.items()
+    }
 
 
 def _csv(table: pd.DataFrame) -> bytes:

@@ -104,6 +104,7 @@ def _changing(numbers: pd.DataFrame, rows: pd.DataFrame) -> list[str]:
     return sorted(changing, key=lambda column: "gap" not in column)
 
 
+@plt.rc_context({"text.usetex": False})  # labels are the user's text, and LaTeX may be missing
 def _picture(rows: pd.DataFrame, x: str, measure: str) -> str:
     """A PNG in base64. `rows` has the columns x, y, curve and sample."""
     samples = list(rows.groupby("sample", sort=False))[:MAX_PANELS]

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from matplotlib import rcParams
 from matplotlib.figure import Figure
 
 from epigap.runner.sweep_page import MAX_PANELS, sweep_page
@@ -65,13 +66,15 @@ def test_rows_without_names_go_by_their_order_and_those_left_out_are_counted(fig
     assert "first 100 of 120 rows" in page.text
 
 
-def test_words_stay_text_and_keep_their_order(figures):
+def test_words_stay_text_and_keep_their_order(figures, monkeypatch):
+    monkeypatch.setitem(rcParams, "text.usetex", True)
     words = ["z $\\x$", EVIL]
     labels = ["'=$\\y$", "b"]
     rows = [{"w": w, "label": a, "$\\z$": i} for i, w in enumerate(words) for a in labels]
     page = page_of({"w": words}, rows)
     ax = figures[0].axes[0]
     assert (ax.get_title(), ax.lines[0].get_ydata().tolist()) == (r"label = =$\y$", [0, 1])
+    assert not ax.title.get_usetex()
     assert page.is_inert
     assert EVIL in page.text
 
