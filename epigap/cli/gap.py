@@ -6,7 +6,6 @@ import re
 import shlex
 import sys
 from collections.abc import Iterator
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -168,11 +167,10 @@ def _parts(counts: pd.DataFrame | list[float]) -> Iterator[pd.DataFrame | list[f
     if not isinstance(counts, pd.DataFrame):
         yield counts
         return
-    sample_sizes = np.asarray(counts.index.str.len()) + counts.shape[1] + RESULTS_SIZE
-    part_of_sample = np.cumsum(sample_sizes) // PART
-    later_starts = np.flatnonzero(np.diff(part_of_sample)) + 1
-    for start, stop in pairwise([0, *later_starts, len(counts)]):
-        yield counts.iloc[start:stop]
+    sample_size = np.mean(counts.index.str.len()) + counts.shape[1] + RESULTS_SIZE
+    step = math.ceil(PART / sample_size)
+    for start in range(0, len(counts), step):
+        yield counts.iloc[start : start + step]
 
 
 def caution(text: str) -> float | str:  # argparse puts this name in its error

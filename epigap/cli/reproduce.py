@@ -4,9 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from ..paper.audit import describe_mismatch, summary, summary_by_route, was_computed
+from ..paper.audit import describe_mismatch, summary, summary_by_route
 from ..paper.printed import Row
-from ..paper.report import rows_of
 from ..paper.reproduce import reproduce
 
 MOST_LISTED = 12  # the report has the rest
@@ -19,12 +18,11 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    result = reproduce(args.out)
-    rows = rows_of(result.audit)
-    for failure in result.failures:
+    folder, rows, failures, failed = reproduce(args.out)
+    for failure in failures:
         print(f"FAILED {failure}", file=sys.stderr)
-    print(f"Report: {result.folder / 'report.html'}")
-    remarkable = [row for row in rows if row["status"] != "match" and was_computed(row)]
+    print(f"Report: {folder / 'report.html'}")
+    remarkable = [row for row in rows if row["status"] != "match" and "computed" in row]
     for row in remarkable[:MOST_LISTED]:
         print(f"  {row['status']}: {_remark(row)}")
     if len(remarkable) > MOST_LISTED:
@@ -32,8 +30,8 @@ def main(args: argparse.Namespace) -> int:
     print("A value holds only if it holds by both routes:")
     for line in summary_by_route(rows):
         print(f"  {line}")
-    print(f"Audit of {summary([row['status'] for row in rows])}")
-    return int(result.failed)
+    print(f"Audit of {summary(rows)}")
+    return int(failed)
 
 
 def _remark(row: Row) -> str:

@@ -3,9 +3,8 @@
 import csv
 from decimal import Decimal
 from importlib.resources import files
+from math import isfinite
 from typing import Any
-
-import numpy as np
 
 Row = dict[str, Any]  # a line of printed.csv, and later what was computed for it
 
@@ -23,8 +22,8 @@ PARAMETERS: dict[int, dict[str, Any]] = {
 
 
 def printed_values() -> list[Row]:
-    text = files(__package__).joinpath("printed.csv").read_text(encoding="utf-8")
-    return list(csv.DictReader(text.splitlines()))
+    lines = files(__package__).joinpath("printed.csv").read_text("utf-8").splitlines()
+    return [row | {"expected": row["corrected"] or row["printed"]} for row in csv.DictReader(lines)]
 
 
 def decimals_of(printed: str) -> int:
@@ -38,4 +37,4 @@ def agrees(computed: float, printed: str) -> bool:
     (True, False, False)
     """
     allowed = Decimal("0.5").scaleb(-decimals_of(printed)) if "." in printed else Decimal("1e-12")
-    return bool(np.isfinite(computed)) and abs(Decimal(computed) - Decimal(printed)) <= allowed
+    return isfinite(computed) and abs(Decimal(computed) - Decimal(printed)) <= allowed

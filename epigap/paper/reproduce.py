@@ -1,6 +1,5 @@
 """Run the paper's notebooks, audit every number that it prints, and write the results."""
 
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -9,9 +8,9 @@ import pandas as pd
 from ..data.export import to_csv
 from ..notebook.folders import destination, publish, refuse_other_results
 from ..runner import notebooks
-from ..runner.execute import execute, in_parallel, versions
-from .printed import PARAMETERS
-from .report import audit_table, report_page
+from ..runner.execute import execute, in_parallel
+from .printed import PARAMETERS, Row
+from .report import audit_rows, report_page
 
 # Each notebook, and the inputs of the values that its section prints.
 NOTEBOOKS = {
@@ -24,17 +23,11 @@ NOTEBOOKS = {
     "07_examples.ipynb": PARAMETERS[7],
     "08_readings.ipynb": {},
 }
+COLUMNS = "section location quantity printed computed status corrected by_definition routes"
 
 
-@dataclass
-class Reproduction:
-    folder: Path
-    audit: pd.DataFrame
-    failures: list[str]
-    failed: bool
-
-
-def reproduce(out: Path) -> Reproduction:
+def reproduce(out: Path) -> tuple[Path, list[Row], list[str], bool]:
+    """The results' folder, the audit's rows, the notebooks' errors, and whether anything failed."""
     refuse_other_results(out, "audit.csv", ["report.html", "audit.csv"])
     jobs = [
         partial(execute, name, notebooks.read(notebooks.NOTEBOOKS / "paper" / name), inputs)
@@ -43,13 +36,13 @@ def reproduce(out: Path) -> Reproduction:
     runs = sorted(in_parallel(jobs), key=lambda run: run.name)
     failures = [run.error for run in runs if run.error]
     contents = [item for run in runs for item in run.contents]
-    audit = audit_table(contents)
+    rows = audit_rows(contents)
 
     files = {name: content for run in runs for name, content in run.files.items()}
     files |= {f"notebooks/{run.name}": run.notebook for run in runs}
-    page = report_page(audit, contents, files, failures, versions())
-    files |= {"audit.csv": to_csv(audit).encode(), "report.html": page}
-    failed = bool(failures) or bool((audit["status"] == "mismatch").any())
+    files["report.html"] = report_page(rows, contents, files, failures)
+    files["audit.csv"] = to_csv(pd.DataFrame(rows, columns=COLUMNS.split())).encode()
+    failed = bool(failures) or any(row["status"] == "mismatch" for row in rows)
     out = destination(out, failed)
     publish(out, files)
-    return Reproduction(out, audit, failures, failed)
+    return out, rows, failures, failed

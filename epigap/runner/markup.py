@@ -2,14 +2,12 @@
 
 import base64
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import nh3
 from markdown_it import MarkdownIt
-from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
-from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup, escape
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -28,26 +26,27 @@ ALLOWED_ATTRIBUTES = {
     "th": {"colspan", "rowspan"},
     **dict.fromkeys(TAGS, LAYOUT_ATTRIBUTES),  # a formula in a table's heading
 }
+MARKDOWN = MarkdownIt("js-default")
+MARKDOWN.use(amsmath_plugin, renderer=lambda latex: mathml(latex, display=True))
+MARKDOWN.use(
+    dollarmath_plugin,
+    renderer=lambda latex, options: mathml(latex, display=options["display_mode"]),
+    allow_labels=False,
+    allow_blank_lines=False,
+    double_inline=True,
+)
 
 
 def prose(source: str, attachments: Mapping[str, MimeBundle] | None = None) -> Markup:
     """Markdown with mathematics. HTML in it stays text, and only attached pictures are shown."""
-    markdown = _parser()
-
-    def render_image(_: RendererHTML, tokens: Sequence[Token], i: int, *__: object) -> str:
-        address = str(tokens[i].attrs["src"])
-        if embedded := DATA_URL.fullmatch(address):
-            bundle: MimeBundle = {embedded["type"]: embedded["content"]}
-        else:
-            name = markdown.normalizeLinkText(address).removeprefix("attachment:")
-            bundle = (attachments or {}).get(name, {})
-        if picture := _picture(bundle, alt=tokens[i].content):
-            return picture
-        return escape(f"[a picture that is not in the notebook: {address}]")
-
-    markdown.add_render_rule("image", render_image)
-    markdown.add_render_rule("link_open", _render_link)
-    return Markup(markdown.render(source))
+    blocks = MARKDOWN.parse(source)
+    for block in blocks:
+        for token in block.children or []:
+            if token.type == "image":
+                token.type, token.content = "html_inline", _attached(token, attachments or {})
+            elif not str(token.attrGet("href")).startswith(("http://", "https://", "mailto:")):
+                token.attrs.pop("href", None)  # the page stands alone, so this link would be dead
+    return Markup(MARKDOWN.renderer.render(blocks, MARKDOWN.options, {}))
 
 
 def output(cell_output: Mapping[str, Any]) -> Markup:
@@ -71,25 +70,13 @@ def display(bundle: MimeBundle) -> Markup:
     return _plain_text(bundle.get("text/plain", ""))
 
 
-def _parser() -> MarkdownIt:
-    markdown = MarkdownIt("js-default")
-    markdown.use(amsmath_plugin, renderer=lambda latex: mathml(latex, display=True))
-    return markdown.use(
-        dollarmath_plugin,
-        renderer=lambda latex, options: mathml(latex, display=options["display_mode"]),
-        allow_labels=False,
-        allow_blank_lines=False,
-        double_inline=True,
-    )
-
-
-def _render_link(
-    renderer: RendererHTML, tokens: Sequence[Token], i: int, options: OptionsDict, env: EnvType
-) -> str:
-    link = tokens[i]
-    if not str(link.attrs["href"]).startswith(("http://", "https://", "mailto:")):
-        link.attrs = {}  # the page stands alone, so a link to a file would be dead
-    return renderer.renderToken(tokens, i, options, env)
+def _attached(image: Token, attachments: Mapping[str, MimeBundle]) -> str:
+    address = str(image.attrs["src"])
+    bundle = attachments.get(MARKDOWN.normalizeLinkText(address).removeprefix("attachment:"), {})
+    if embedded := DATA_URL.fullmatch(address):
+        bundle = {embedded["type"]: embedded["content"]}
+    missing = escape(f"[a picture that is not in the notebook: {address}]")
+    return str(_picture(bundle, alt=image.content) or missing)
 
 
 def _plain_text(text: str) -> Markup:

@@ -30,13 +30,14 @@ def render(template: str, **values: object) -> bytes:
 
 def run_page(run: Run, given: Mapping[str, object], parameters: Mapping[str, Parameter]) -> bytes:
     """The page of a run, for which some of the notebook's parameters were `given` values."""
-    notebook = run.executed()
-    cells = [cell for cell in notebook.cells if not _is_hidden(cell)]
+    cells = [c for c in run.executed().cells if HIDDEN_TAGS.isdisjoint(c.metadata.get("tags", []))]
     _join_code_without_output(cells)
-    heading = _take_heading(cells)
+    title = run.name
+    if cells and cells[0].cell_type == "markdown" and cells[0].source.startswith("# "):
+        title, _, cells[0].source = cells[0].source.removeprefix("# ").partition("\n")
     return render(
         "runner/run.html",
-        title=run.name if heading is None else heading,
+        title=title,
         run=run,
         parameters=parameters.values(),
         given={name: repr(value) for name, value in given.items()},
@@ -46,25 +47,9 @@ def run_page(run: Run, given: Mapping[str, object], parameters: Mapping[str, Par
     )
 
 
-def _is_hidden(cell: NotebookNode) -> bool:
-    return any(tag in HIDDEN_TAGS for tag in cell.metadata.get("tags", []))
-
-
 def _join_code_without_output(cells: list[NotebookNode]) -> None:
     """Move such code into the next code cell, so that the page has one fold and not a stack."""
     for cell, following in pairwise(cells):
         if cell.cell_type == following.cell_type == "code" and not cell.outputs:
             following.source = f"{cell.source}\n\n{following.source}".strip()
             cell.source = ""
-
-
-def _take_heading(cells: list[NotebookNode]) -> str | None:
-    """Remove the heading that opens the notebook, if there is one, and return its text."""
-    if not cells:
-        return None
-    first = cells[0]
-    if first.cell_type != "markdown" or not first.source.startswith("# "):
-        return None
-    heading, _, rest = first.source.partition("\n")
-    first.source = rest
-    return heading.removeprefix("# ")

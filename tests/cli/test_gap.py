@@ -16,8 +16,7 @@ def test_typed_counts(typed, capsys):
     assert [line.split()[-2] for line in lines[1:]] == ["0.150331", "0.349342", "0.223354"]
 
 
-def test_csv_and_json_keep_labels_as_text(tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(gap, "PART", 4)
+def test_csv_and_json_keep_labels_as_text(tmp_path, capsys):
     path = tmp_path / "counts.csv"
     path.write_text('site,a,b\n"=SUM(1,""2"")",9,1\neven,4,4\n')
     main(["gap", str(path), "--s", "2", "--epsilon", "0", "--format", "csv"])

@@ -6,13 +6,17 @@ import pytest
 
 import epigap as eg
 from epigap.paper import Printed
-from epigap.paper.audit import status_of
+from epigap.paper.audit import judge
 from epigap.paper.printed import agrees, printed_values
-from epigap.paper.report import audit_table
+from epigap.paper.report import audit_rows
 from tests import oracle
 
 ROWS = printed_values()
 COUNTS = [25, 5, 0, 0]
+
+
+def status_of(row, value):
+    return judge(row | {"computed": value, "by_definition": value})["status"]
 
 
 def test_the_file_holds_each_printed_decimal_once():
@@ -62,9 +66,11 @@ def test_other_parameters_make_no_claim(capsys):
 def test_a_value_by_one_route_is_not_enough_for_the_report():
     row = next(row for row in ROWS if row["quantity"] == "IDM gap")
     row = row | {"computed": eg.entropy_gap(COUNTS, eg.IDM(1)), "status": "match"}
-    audit = audit_table([{"kind": "audit", "rows": [row]}])
-    assert set(audit.status) == {"mismatch"}
-    assert Counter(audit.routes) == {"definition fails": 1, "not computed": len(ROWS) - 1}
+    rows = audit_rows([{"kind": "audit", "row": row}])
+    assert Counter((row["status"], row["routes"]) for row in rows) == {
+        ("mismatch", "definition fails"): 1,
+        ("mismatch", "not computed"): len(ROWS) - 1,
+    }
 
 
 def test_values_that_are_already_computed_claim_no_second_route(capsys):

@@ -1,58 +1,71 @@
-"""Break each route in turn, in a copy of the package, and run the real audit on that copy."""
+"""Break each route in turn, and audit the paper's notebooks. Their cells run here, for speed."""
 
-import shutil
+import json
+from contextlib import suppress
 
 import pandas as pd
 import pytest
+from matplotlib import pyplot as plt
 
-from tests.helpers import ROOT, python, write_notebook
+from epigap import calibration, gap
+from epigap._fast import closed_forms
+from epigap.cli import main
+from epigap.notebook.saving import CONTENTS, OUTPUT_VARIABLE
+from epigap.paper import reproduce
+from epigap.runner import notebooks
+from epigap.runner.execute import Run
 
-# For each route: the file and the functions to break, and what audit.csv should then say.
+# For each route: the functions to break, and what audit.csv should then say.
 BREAKAGES = {
-    "definition": ("gap.py", ["gap_by_definition"], "definition fails"),
+    "definition": (
+        [(module, "gap_by_definition") for module in (gap, calibration)],
+        "definition fails",
+    ),
     "shortcuts": (
-        "_fast/closed_forms.py",
-        ["idm_gap", "contamination_gap", "anpim_gap"],
+        [(closed_forms, f"{model}_gap") for model in ("idm", "contamination", "anpim")],
         "shortcuts fail",
     ),
 }
 
-# The error is added, since a factor would leave a gap of 0 as it is.
-SLIGHTLY_WRONG = """
-right_{name} = {name}
-def {name}(*args, **kwargs):
-    return right_{name}(*args, **kwargs) + 2e-6
-"""
+
+def slightly_wrong(function):
+    """The error is added, since a factor would leave a gap of 0 as it is."""
+    return lambda *args, **kwargs: function(*args, **kwargs) + 2e-6
 
 
-def copy_with_broken(folder, file, functions):
-    """The package and the paper's notebooks, of which those with no printed values are empty."""
-    shutil.copytree(ROOT / "epigap", folder / "epigap")
-    with (folder / "epigap" / file).open("a", encoding="utf-8") as source:
-        source.writelines(SLIGHTLY_WRONG.format(name=name) for name in functions)
-    shutil.copytree(ROOT / "notebooks/paper", folder / "notebooks/paper")
-    for path in (folder / "notebooks/paper").glob("0[!67]*"):
-        write_notebook(path)
+def reported_by_the_notebooks(folder, monkeypatch):
+    monkeypatch.setenv(OUTPUT_VARIABLE, str(folder))
+    monkeypatch.setattr("epigap.notebook.show_figure", lambda *_: plt.close())
+    for name in ("calibration", "examples"):
+        cells = notebooks.read(notebooks.find(name)).cells
+        with suppress(AssertionError):  # its verdict
+            exec("\n".join(cell.source for cell in cells if cell.cell_type == "code"), {})
+    return [json.loads(line) for line in (folder / CONTENTS).read_bytes().splitlines()]
 
 
 @pytest.mark.parametrize("route", BREAKAGES)
-def test_a_slightly_wrong_route_fails_the_audit_and_is_named(route, tmp_path):
-    file, functions, outcome = BREAKAGES[route]
-    copy_with_broken(tmp_path, file, functions)
-    result = python("-m", "epigap", "reproduce", cwd=tmp_path, PYTHONPATH=tmp_path)
-    assert result.returncode == 1
+def test_a_slightly_wrong_route_fails_the_audit_and_is_named(route, tmp_path, monkeypatch, capsys):
+    functions, outcome = BREAKAGES[route]
+    for module, name in functions:
+        monkeypatch.setattr(module, name, slightly_wrong(getattr(module, name)))
+    contents = reported_by_the_notebooks(tmp_path, monkeypatch)
+    monkeypatch.setattr(reproduce, "NOTEBOOKS", {"00_start.ipynb": {}})
+    monkeypatch.setattr(reproduce, "execute", lambda name, *_: Run(name, b"", {}, contents, "", {}))
+    capsys.readouterr()
+    assert main(["reproduce", "--out", str(tmp_path / "out")]) == 1
 
     # Every printed gap really comes by this route, and the other route never touches it.
-    audit = pd.read_csv(tmp_path / "build/reproduce/audit.csv")
+    audit = pd.read_csv(tmp_path / "out/audit.csv")
     gaps = audit[audit.quantity.str.contains("gap")]
     assert (set(gaps.status), set(gaps.routes)) == ({"mismatch"}, {outcome})
     assert set(audit.routes) == {"both pass", outcome}
 
-    mismatches = [line for line in result.stdout.splitlines() if "mismatch: " in line]
+    printed = capsys.readouterr().out
+    mismatches = [line for line in printed.splitlines() if "mismatch: " in line]
     assert "Eq. 94, IDM gap: expected 0.150331, computed 0.150333" in mismatches[0]
     assert all(f"by the {route}" in line for line in mismatches)
-    assert result.stdout.count("computed, 0 mismatches") == 1
+    assert printed.count("computed, 0 mismatches") == 1
 
-    report = (tmp_path / "build/reproduce/report.html").read_text(encoding="utf-8")
+    report = (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert "The reproduction failed" in report
     assert outcome in report
