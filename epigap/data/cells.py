@@ -20,8 +20,9 @@ NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|[+-]?\d+,\d+", re.AS
 # Digits in groups of three: 2,500 or 2'500 or 2 500. So 1.000 may be one or a thousand.
 GROUPED = re.compile("[1-9]\\d{0,2}(?:[.,' \u2019\u00a0\u2009\u202f]\\d{3})+")
 ERROR = re.compile(r"(#[A-Z/0_]+[!?]|#N/A|Err:\d+)( in \w+)?")
+BLANK = re.compile(r"[-–—−]*")
 MISSING = re.compile(
-    rf"|NA('s)?|[Nn]/[Aa]|<NA>|[Nn]a[Nn]|NULL|\(blank\)|[?.·]|[-–—−]+|{ERROR.pattern}"
+    rf"|NA('s)?|[Nn]/[Aa]|<NA>|[Nn]a[Nn]|NULL|n\.?d\.?|\(blank\)|[?.·]|{BLANK.pattern}|{ERROR.pattern}"
 )
 SPACING = re.compile(r"[\s\u200b-\u200f\ufeff]")  # some of it invisible
 # Also 12%, <5, 12* and 12 (40%), and 2O with a letter for its zero.
@@ -38,7 +39,8 @@ def plain(cell: object) -> str:
 
 def folded(label: str) -> str:
     """The same for labels that differ only in letter case, spacing or a closing full stop."""
-    return SPACING.sub("", unicodedata.normalize("NFKC", label).casefold()).rstrip(".,;")
+    text = SPACING.sub("", unicodedata.normalize("NFKC", label).casefold())
+    return text.rstrip(".,;").removesuffix(".0")
 
 
 def number(text: str) -> float:

@@ -19,15 +19,16 @@ def check_layout(layout: Layout, options: Options) -> None:
     for j in layout.counts if layout.classes_in == "rows" else []:
         if SHARE.fullmatch(layout.table.heading(j)):
             raise Doubt(f"{layout.table.title(j)} holds shares, and counts are needed")
+    _totals_among_unused_labels(layout, options)
     if options.is_raw:
-        check_observations(layout)
+        check_observations(layout, options)
     elif not layout.counts or (options.group_column is not None and len(layout.counts) > 1):
         raise Doubt("no one column holds counts", as_observations(layout))
     elif len(layout.counts) == 1 and layout.classes_in == "rows":
         check_list(layout, options)
-        _totals_among_unused_labels(layout, options)
     elif options.classes is None:
-        check_columns(layout)
+        if layout.classes_in == "columns" or not options.exact_labels:
+            check_columns(layout)
         check_table(layout, options)
 
 
@@ -70,9 +71,10 @@ def _totals_among_unused_labels(layout: Layout, options: Options) -> None:
     if options.class_column is None or options.totals == "keep":
         return
     for j in set(layout.words + layout.numbers) - {layout.group, *layout.labels, *layout.counts}:
-        if (marked := each(is_total, table.cells[:, j])).any():
+        first = len(table.cells) - 1 if options.is_raw else 0  # observations have no subtotals
+        if (marked := each(is_total, table.cells[first:, j])).any():
             ways: dict[str, Keywords] = {
                 "If it is no total": {"totals": "keep"},
                 "If that column names samples": {"group_column": table.option(j)},
             }
-            raise Doubt(f"{table.place(int(marked.argmax()), j)} may mark a total", ways)
+            raise Doubt(f"{table.place(first + int(marked.argmax()), j)} may mark a total", ways)

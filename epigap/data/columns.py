@@ -24,7 +24,7 @@ def check_columns(layout: Layout) -> None:
     names = [option(j) for j in doubted]
     ways: dict[str, Keywords] = {}
     meaning = f"If there are no counts in {listing(names)}"
-    for j in kept if len(kept) == 1 else [j for j in doubted if COUNT.fullmatch(table.heading(j))]:
+    for j in [j for j in layout.counts if COUNT.fullmatch(table.heading(j)) or kept == [j]][:2]:
         ways[f"If each row is a class, counted in {table.title(j)}"] = {"count_column": option(j)}
     if len(kept) > 1:
         ways[meaning] = {"label_columns": names}
@@ -33,6 +33,8 @@ def check_columns(layout: Layout) -> None:
         for run in [run for run in _runs(layout, kept) if ":" in run][:2]:
             ways[f"If the classes are just {run}"] = {"classes": [run]}
         ways["If every column of numbers is a class"] = {"classes": _runs(layout, layout.counts)}
+    else:
+        ways["If every column of numbers is a sample"] = {"exact_labels": True}
     kind = "class" if layout.classes_in == "columns" else "sample"
     raise Doubt(f"{table.title(doubted[0])} may be no {kind}: {signs[doubted[0]]}", ways)
 
@@ -60,8 +62,6 @@ def _words_among_classes(layout: Layout) -> dict[int, str]:
 def _signs_in_numbers(layout: Layout) -> dict[int, str]:
     table, signs = layout.table, {}
     columns = layout.counts[:EDGE] + layout.counts[EDGE:][-EDGE:]
-    if layout.classes_in == "rows":  # a stray sample, unlike a stray class, harms no other
-        columns = [] if layout.labels else columns[:1]
     x = each(number, table.preview[:, columns], float)
     all_say_counts = all(COUNT.fullmatch(table.heading(j)) for j in columns)
     for position, j in enumerate(columns):
@@ -85,6 +85,6 @@ def _sign_in_values(table: Table, j: int, others: Array, leads: bool) -> str:
         return "its values run in order"
     if not leads or not len(set(texts)) == len(texts) > 1:
         return ""
-    is_bare_pair = table.width == 2 and not table.header and table.form != "npy" and len(texts) > 2
+    is_pair = table.width == 2 and table.form != "npy" and len(texts) > 2
     are_ids = values.min() >= max(100, 3 * largest) or any(re.match(r"0\d", x) for x in texts)
-    return "its values may name the rows" if is_bare_pair or are_ids else ""
+    return "its values may name the rows" if is_pair or are_ids else ""

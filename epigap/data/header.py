@@ -119,9 +119,11 @@ def _has_header(table: Table, options: Options) -> bool:
     if is_from_a_tool or headings > has_number.sum():
         return True
     x = each(number, table.preview[:, has_number], float)
-    are_years = (abs(x[0] - 2000) < 100).all() and not (x[1:] > 999).any()
-    may_be_names = are_years or ends_in_0 or are_in_order(x[0], beside=x[1:])
+    are_years = (abs(x[0] - 2000) < 100).all() and (is_word(first[0]) or not (x[1:] > 999).any())
+    may_be_codes = is_word(first[0]) and len(set(x[0])) == len(x[0]) > 1
+    may_be_names = are_years or may_be_codes or ends_in_0 or are_in_order(x[0], beside=x[1:])
     if headings or has_heading or not first[0] or may_be_names:
+        _refuse_split_numbers(table)
         raise _header_or("counts", table)
     return False
 

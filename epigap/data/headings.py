@@ -28,7 +28,7 @@ MEASURE = re.compile(  # perhaps qualified, and with a unit: water_depth, Temp (
     r"|precipitation|conductivity|oxygen|effort|duration|age|yr|doy|hour|time|rep|replicate"
     r"|transect|quadrat|block|visit|treatment|dose|richness|chapter|page|rank|score|percent|pct"
     r"|start|end|length|width|height|weight|size|var\d)"
-    r"( ?[(\[].*|[ _.]+(.|[ckm]m|m2|ha|deg.*|p[ps].)\.?)?|%|cumulative.*"
+    r"( ?[(\[].*|[ _.]+(.|[ckm]m|m2|ha|deg.*|p[ps].)\.?)?|%|cum(ulative.*)?"
 )
 
 

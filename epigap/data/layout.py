@@ -41,7 +41,8 @@ def find_layout(table: Table, options: Options) -> Layout:
     if options.fill_blanks:
         counted = said_counts or numbers or [table.width]
         _fill_down(table, [j for j in naming if j < counted[0] or j in given], group)
-    left_out, table = _excluded(table, options, naming, given)
+    is_pair = table.width == 2 and bool(table.header)  # whose first column may name classes
+    left_out, table = _excluded(table, options, naming or [0] * is_pair, given)
     words, numbers = ([j for j in columns if j not in left_out] for columns in (words, numbers))
 
     if class_column is not None:
@@ -133,6 +134,8 @@ def _excluded(
                 break
         else:
             raise Doubt(f"{name!r} is to be excluded, but matches no heading and no label")
+        if in_cells.any():  # a header that is repeated lower down
+            in_header[labels] = False
         columns |= in_header
         rows |= in_cells
     if rows.any(1).all():

@@ -4,7 +4,7 @@ import pandas as pd
 
 from .cells import count, each, is_numbering
 from .doubt import Doubt, Keywords
-from .headings import BIOM, COUNT, ID, MOTHUR, NUMBERING, SAMPLE
+from .headings import BIOM, COUNT, ID, MEASURE, MOTHUR, NUMBERING, SAMPLE, is_heading
 from .layout import Layout
 from .options import Options
 from .table import Table
@@ -57,16 +57,24 @@ def check_list(layout: Layout, options: Options) -> None:
     raise Doubt(f"nothing says that {table.title(j)} holds the counts of classes", ways)
 
 
-def check_observations(layout: Layout) -> None:
+def check_observations(layout: Layout, options: Options) -> None:
     """A row is one observation, unless a column says how often it occurred."""
     table, keys = layout.table, [j for j in (layout.group, *layout.labels) if j is not None]
-    unused = [j for j in layout.numbers if j not in keys]
+    unused, j = [j for j in layout.numbers if j not in keys], layout.labels[0]
+    if table.header and not options.header and table.header[j] in table.cells[:, j]:
+        ways: dict[str, Keywords] = {
+            "If it is an observation": {"class_column": str(j + 1), "header": False},
+            "If it is a header": {"header": True},
+        }
+        raise Doubt(f"the heading of {table.title(j)} is also one of its values", ways)
     suspects = [j for j in unused if COUNT.fullmatch(name := table.heading(j)) or name == "size"]
-    if unused and not suspects and not _recur(table, keys):
-        suspects = unused[-1:]
+    for j in [] if suspects else unused[-1:]:
+        is_explained = is_heading(name := table.heading(j)) or MEASURE.fullmatch(name)
+        if (unused == [j] and j > max(keys) and not is_explained) or not _recur(table, keys):
+            suspects = [j]
     for j in suspects:
         if (each(count, table.preview[:, j], int) >= 0).mean() >= 0.5:
-            ways: dict[str, Keywords] = {
+            ways = {
                 "If it does": {"count_column": table.option(j)},
                 "If each row is one observation": {"label_columns": [table.option(j)]},
             }
@@ -74,19 +82,19 @@ def check_observations(layout: Layout) -> None:
 
 
 def as_observations(layout: Layout) -> dict[str, Keywords]:
-    """The ways to read rows as observations of the last column of words."""
-    table = layout.table
-    *others, j = [j for j in layout.labels if j != layout.group] or layout.numbers or [0]
-    way: Keywords = {"class_column": table.option(j)}
-    ways = {f"If each row is one observation of {table.title(j)}": way}
-    if len(layout.counts) == 1:
-        way = way | {"count_column": table.option(layout.counts[0])}
-        ways[f"If {table.title(layout.counts[0])} counts {table.title(j)}"] = way
-    if others:
-        grouped = way | {"group_column": table.option(others[-1])}
-        ways[f"The same, with a sample for each value of {table.title(others[-1])}"] = grouped
+    """The ways to read rows as observations, of the last column of words or the one before."""
+    table, ways = layout.table, dict[str, Keywords]()
+    columns = [j for j in layout.labels if j != layout.group] or layout.numbers or [0]
+    for j in columns[:-3:-1]:
+        way: Keywords = {"class_column": table.option(j)}
+        ways[f"If each row is one observation of {table.title(j)}"] = way
+        if len(layout.counts) == 1:
+            way = way | {"count_column": table.option(layout.counts[0])}
+            ways[f"If {table.title(layout.counts[0])} counts {table.title(j)}"] = way
+        for i in [i for i in layout.numbers + columns if i not in (j, *layout.counts)][-1:]:
+            ways[f"The same, for each {table.title(i)}"] = way | {"group_column": table.option(i)}
     if not layout.counts:
-        ways["If the first row is an observation"] = {"class_column": str(j + 1), "header": False}
+        ways["If there is no header"] = {"class_column": str(columns[-1] + 1), "header": False}
     return ways
 
 

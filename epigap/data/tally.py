@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .._input.listed import MAX_TOTAL
-from .cells import GROUPED, MISSING, REMARK, count, each, folded, is_number, why_no_count
+from .cells import BLANK, GROUPED, MISSING, REMARK, count, each, folded, is_number, why_no_count
 from .doubt import Doubt, Keywords, limit, listing
 from .formats import MAX_CELLS
 from .layout import Layout
@@ -114,7 +114,9 @@ def _tallied(layout: Layout, options: Options) -> Counts:
 
 def _whole_numbers(layout: Layout, options: Options) -> NDArray[np.int64]:
     table = layout.table
-    read = (lambda text: count(text or "0")) if options.fill_blanks else count
+    read = (
+        (lambda text: 0 if BLANK.fullmatch(text) else count(text)) if options.fill_blanks else count
+    )
     n = each(read, table.cells[:, layout.counts], np.int64)
     if n.min() < 0 and layout.classes_in == "columns":  # a name alone holds no count and no class
         n[(table.cells[:, layout.counts] == "").all(1)] = 0
@@ -122,8 +124,8 @@ def _whole_numbers(layout: Layout, options: Options) -> NDArray[np.int64]:
         i, position = np.unravel_index(n.argmin(), n.shape)
         text = table.cells[i, j := layout.counts[position]]
         ways: dict[str, Keywords] = {}
-        if not text and table.form != " ":
-            ways["If a blank means 0"] = {"fill_blanks": True}
+        if BLANK.fullmatch(text) and table.form != " ":
+            ways["If a blank or a dash means 0"] = {"fill_blanks": True}
         is_only_bad_column = np.count_nonzero((n < 0).any(0)) == 1 < min(n.shape)
         may_be_count = MISSING.fullmatch(text) or GROUPED.fullmatch(text)
         if is_only_bad_column and not may_be_count and (j == 0 or np.median(n[:, position]) < 0):

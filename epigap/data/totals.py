@@ -34,6 +34,9 @@ def totals_among(n: NDArray[np.int64], names: Sequence[str], options: Options) -
     if n.shape[1] == 1 or len(n) > MANY:  # among counts of words, `total` is just another word
         named = [i for i in named if i == last or not (names[i].isalpha() and names[i].islower())]
     found = sorted({*named, *_with_ranks_below(names)})
+    for i in range(max(2, last - 3), last):  # a total may have other summaries after it
+        if i not in found and np.count_nonzero(n[:i].any(1)) > 1 and (n[i] == n[:i].sum(0)).all():
+            found.append(i)
     rest = np.delete(np.arange(len(n)), found)
     for order in (rest, rest[::-1]):  # a sum may stand above its parts, or below them
         if sums := _sums_of_next(n[order]):
@@ -44,6 +47,9 @@ def totals_among(n: NDArray[np.int64], names: Sequence[str], options: Options) -
             "To leave that out": {"totals": "drop"},
             "If these are counts of their own": {"totals": "keep"},
         }
+        if len(found) == 1 and 0 < last - found[0] <= 3:
+            after = list(names[found[0] + 1 :])
+            ways["To leave out what follows it too"] = {"totals": "drop", "exclude": after}
         cause = "may repeat other counts, as a total, a subtotal or a rank above others does"
         raise Doubt(f"{listing([names[i] for i in found])} {cause}", ways)
     return found

@@ -38,6 +38,6 @@ def test_every_observation_is_counted_once_or_it_stops(read, file):
 
 
 def test_one_number_far_below_the_preview_keeps_a_column_from_being_dropped(read):
-    rows = [f"s{i},n.d.,{i % 7},{i % 5 + 1}" for i in range(3000)]
-    with pytest.raises(Doubt, match=r"column 'elm': 'n\.d\.' is not a count"):
+    rows = [f"s{i},none,{i % 7},{i % 5 + 1}" for i in range(3000)]
+    with pytest.raises(Doubt, match=r"column 'elm': 'none' is not a count"):
         read("\n".join(["site,elm,oak,ash", *rows, "last,700,1,1"]))
