@@ -74,6 +74,6 @@ def require(extra: str, *modules: str) -> None:
         if find_spec(module) is None:
             raise MissingExtra(
                 f"this needs {module}, from epigap's {extra} extra: "
-                f"in a clone, run pip install '.[{extra}]'",
+                f'in a clone, run pip install ".[{extra}]"',
                 name=module,
             )

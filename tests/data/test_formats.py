@@ -92,6 +92,7 @@ def test_a_workbook_saved_by_libreoffice():
         read_counts(BIRDS)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
 def test_a_pipe(path):
     os.mkfifo(path)
     writer = threading.Thread(target=path.write_text, args=[TABLE])
