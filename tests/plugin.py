@@ -6,6 +6,7 @@ import re
 import nbformat
 import pytest
 from hypothesis import settings
+from jupyter_core.utils import ensure_event_loop
 from nbval.plugin import comment_markers, metadata_tags
 
 from epigap import InputError
@@ -18,6 +19,7 @@ settings.load_profile("full")
 os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
 os.environ["TQDM_DISABLE"] = "1"  # as when the outputs were stored
 os.environ.pop("MPLBACKEND", None)
+ensure_event_loop(prefer_selector_loop=True)  # as `in_parallel` does for its jobs
 
 # Every marker but the one that asks for a comparison, which is made anyway.
 OPT_OUTS = {name for name, effect in (comment_markers | metadata_tags).items() if effect != "check"}

@@ -1,9 +1,11 @@
 """`epigap init`: editable copies of the notebooks."""
 
 import argparse
+import os
 from pathlib import Path
 
-from ..runner.notebooks import copy_into, shipped
+from ..notebook.folders import write_together
+from ..runner.notebooks import NOTEBOOKS, shipped
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,7 +13,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    new = len(copy_into(args.folder))
-    print(f"Copied {new} notebooks; left {len(shipped()) - new} that were already there.")
+    copies = {args.folder / path.relative_to(NOTEBOOKS): path for path in shipped()}
+    new = [(copy, path.read_bytes()) for copy, path in copies.items() if not os.path.lexists(copy)]
+    write_together(new)
+    print(f"Copied {len(new)} notebooks; left {len(copies) - len(new)} that were already there.")
     print(f"Start with {args.folder / 'paper' / '00_start.ipynb'}")
     return 0

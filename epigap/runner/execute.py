@@ -10,7 +10,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -59,10 +58,9 @@ def execute(
     notebook: NotebookNode,
     parameters: Mapping[str, object],
     progress: bool = False,
-    environment: Mapping[str, str] | None = None,
 ) -> Run:
     """Run a copy of the notebook in a new `workspace`. A failure is returned, not raised."""
-    with workspace(partial(as_the_user, environment or {})) as (saved, manager_class):
+    with workspace(as_the_user) as (saved, manager_class):
         path = saved.with_name("executed.ipynb")
         crash = ""
         try:

@@ -9,7 +9,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any
 
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
@@ -19,6 +19,7 @@ from ..notebook.saving import OUTPUT_VARIABLE
 
 Launch = tuple[list[str], dict[str, str]]  # a command, and its whole environment
 Launcher = Callable[[Path, list[str]], Launch]  # from the scratch folder and the kernel's command
+Workspace = tuple[Path, type[AsyncKernelManager]]  # where kernels save results; what starts them
 
 KERNEL_COMMAND = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
 SOCKETS = "s"  # their folder, in the scratch folder
@@ -27,14 +28,9 @@ MAX_SOCKET_FOLDER = 88  # bytes; a socket's whole path is limited to about 100
 ON_STOP: ContextVar[list[Callable[[], object]]] = ContextVar("on_stop")
 
 
-class Workspace(NamedTuple):
-    saved: Path  # where a kernel saves its figures and tables
-    manager_class: type[AsyncKernelManager]  # starts such kernels
-
-
-def as_the_user(more: Mapping[str, str], scratch: Path, command: list[str]) -> Launch:
-    """With the user's whole environment and `more`, and saving what the notebook shows."""
-    return command, {**os.environ, OUTPUT_VARIABLE: str(scratch / "saved"), **more}
+def as_the_user(scratch: Path, command: list[str]) -> Launch:
+    """With the user's whole environment, and saving what the notebook shows."""
+    return command, {**os.environ, OUTPUT_VARIABLE: str(scratch / "saved")}
 
 
 @contextmanager
@@ -68,7 +64,7 @@ def workspace(launcher: Launcher, files: Mapping[str, bytes] | None = None) -> I
                     options["cwd"] = str(work)
                 await super().start_kernel(**options)
 
-        yield Workspace(saved, ThisInterpreter)
+        yield saved, ThisInterpreter
 
 
 def has_room_for_sockets(folder: Path) -> bool:

@@ -1,13 +1,11 @@
-"""Find, read, copy and tidy the notebooks that ship with the package."""
+"""Find, read and tidy the notebooks that ship with the package."""
 
-import os
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 
 from ..errors import InputError
-from ..notebook.folders import write_together
 from ..notebook.show import WIDGET
 from .parameters import unknown_name_error
 
@@ -43,17 +41,6 @@ def find(name: str) -> Path:
         if name.removesuffix(".ipynb") in (path.stem, without_number, with_folder):
             return path
     raise unknown_name_error(name, [path.stem for path in shipped()], "notebook")
-
-
-def copy_into(folder: Path) -> list[Path]:
-    """Copy the shipped notebooks that the folder lacks, and return the new copies."""
-    copies = {}
-    for original in shipped():
-        copy = folder / original.relative_to(NOTEBOOKS)
-        if not os.path.lexists(copy):
-            copies[copy] = original.read_bytes()
-    write_together(copies.items())
-    return list(copies)
 
 
 def read(path: Path) -> NotebookNode:
@@ -108,12 +95,8 @@ def _merge_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
     """Join consecutive pieces of printed text, since timing decides where they are split."""
     merged: list[NotebookNode] = []
     for output in outputs:
-        if merged and _are_same_stream(merged[-1], output):
+        if merged and output.output_type == "stream" and merged[-1].get("name") == output.name:
             merged[-1].text += output.text
         else:
             merged.append(output)
     return merged
-
-
-def _are_same_stream(first: NotebookNode, second: NotebookNode) -> bool:
-    return first.output_type == second.output_type == "stream" and first.name == second.name

@@ -15,7 +15,6 @@ from epigap.cli import init, main
 from epigap.errors import InputError, MissingExtra
 from tests.helpers import python, write_notebook
 
-posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")
 EPIGAP = [sys.executable, "-m", "epigap"]
 
 
@@ -27,7 +26,6 @@ def unread(words, cwd):
         return subprocess.call([*EPIGAP, *words.split()], cwd=cwd, stdout=pipe, stderr=pipe)
 
 
-@posix
 def test_a_closed_pipe_changes_neither_the_results_nor_the_status(tmp_path):
     noise = "import os, sys; print('a', file=sys.stderr); os.write(1, b'b'); os.write(2, b'c')"
     write_notebook(tmp_path / "a.ipynb", noise, "1 / 0", parameters="x: float = 1")
@@ -39,7 +37,10 @@ def test_a_closed_pipe_changes_neither_the_results_nor_the_status(tmp_path):
     assert unread("run missing", tmp_path) == 2
 
 
-@posix
+def test_output_can_be_thrown_away():
+    assert subprocess.call([*EPIGAP, "gap", "3", "1"], stdout=subprocess.DEVNULL) == 0
+
+
 def test_gap_ends_quietly_when_its_reader_leaves(tmp_path):
     (tmp_path / "big.csv").write_text("a,b\n" + "3,1\n" * 5000)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -101,7 +102,7 @@ def test_only_a_bug_shows_a_traceback(error, status, monkeypatch, capsys):
     def fail(_):
         raise error("the cause")
 
-    monkeypatch.setattr(init, "copy_into", fail)
+    monkeypatch.setattr(init, "main", fail)
     assert main(["init", "anywhere"]) == status
     shown = capsys.readouterr().err
     assert shown == "epigap: the cause\n" if status == 2 else "Traceback" in shown
@@ -131,7 +132,6 @@ def state():
 reader, writer = os.pipe()
 os.close(reader)
 os.dup2(writer, 1)
-os.environ.pop("TQDM_DISABLE", None)
 before = state()
 assert main(["gap", "3", "1"]) == 0
 assert state() == before
@@ -144,7 +144,7 @@ gc.collect()
 
 
 def test_the_callers_process_is_left_as_it_was(tmp_path):
-    write_notebook(tmp_path / "a.ipynb", "import os; os.environ['TQDM_DISABLE']")
+    write_notebook(tmp_path / "a.ipynb", "1")
     result = python("-W", "always::ResourceWarning", "-c", CALLER, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     assert "unclosed" not in result.stderr
