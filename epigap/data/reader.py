@@ -83,7 +83,7 @@ def _note(layout: Layout, counts: pd.DataFrame, options: Options) -> str:
     table, (samples, listed) = layout.table, counts.shape
     totals, K = counts.to_numpy().sum(0, dtype=float), options.k or listed
     N, largest = totals.sum(), np.argsort(-totals, kind="stable")[:MOST_NAMED]
-    shares = [f"{counts.columns[j][:40]!r} {_percent(totals[j] / N)}" for j in largest]
+    shares = [f"{counts.columns[j][:40]!r} {100 * totals[j] / N:.3g}%" for j in largest]
     if listed > MOST_NAMED:
         shares.append(f"{listed - MOST_NAMED:,} more")
     if listed < K:
@@ -104,10 +104,3 @@ def _note(layout: Layout, counts: pd.DataFrame, options: Options) -> str:
     else:
         parts.append(f"counts from {', '.join(map(table.title, layout.counts[:MOST_NAMED]))}")
     return "; ".join(parts)
-
-
-def _percent(share: float) -> str:
-    """Only none of the observations is 0%, and only all of them 100%."""
-    if 0 < share < 0.01:
-        return "<1%"
-    return ">99%" if 0.99 < share < 1 else f"{share:.0%}"

@@ -19,8 +19,7 @@ def check_table(layout: Layout, options: Options) -> None:
         "If each row is a sample": {"classes_in": "columns"},
         "If each row is a class": {"classes_in": "rows"},
     }
-    if _recur(layout.table, layout.labels):
-        raise Doubt("the rows' labels recur", ways | as_observations(layout))
+    ways |= as_observations(layout) if _recur(layout.table, layout.labels) else {}
     raise Doubt("nothing says whether its rows are samples or classes", ways)
 
 

@@ -13,7 +13,6 @@ from .doubt import Doubt, Keywords, limit, listing
 from .formats import MAX_CELLS
 from .layout import Layout
 from .options import Options
-from .table import Table
 from .totals import totals_among
 
 MAX_SAMPLES = 10_000_000
@@ -26,11 +25,6 @@ Counts = tuple[NDArray[np.int64], list[str], list[str]]  # and the names of samp
 
 def counts_of(layout: Layout, options: Options) -> pd.DataFrame:
     notes = layout.table.notes
-    if layout.classes_in == "rows" and not options.exact_labels:
-        if layout.group is not None:
-            fill = {"If a blank repeats the group above": {"fill_blanks": True}}
-            _refuse_blanks(layout.table, [layout.group], {} if options.fill_blanks else fill)
-        _refuse_blanks(layout.table, layout.labels, {})
     is_tallied = options.is_raw or layout.group is not None
     n, samples, classes = (_tallied if is_tallied else _as_it_stands)(layout, options)
     limit(len(samples), MAX_SAMPLES, "samples")
@@ -72,7 +66,7 @@ def check_labels(labels: Sequence[str], headings: set[str], options: Options) ->
     if odd := [label for label in labels if NO_CLASS.fullmatch(label) or label in headings]:
         ways: dict[str, Keywords] = {"To leave them out": {"exclude": odd[:12]}}
         cause = "may be missing data, a tool's tally, a note or a second header"
-        raise Doubt(f"{listing(odd)} {cause}", ways | keep)
+        raise Doubt(f"the label {listing(odd)} {cause}", ways | keep)
     first_spelling: dict[str, str] = {}
     for label in labels:
         if (first := first_spelling.setdefault(folded(label), label)) != label:
@@ -80,12 +74,6 @@ def check_labels(labels: Sequence[str], headings: set[str], options: Options) ->
             if options.class_column is not None and len(names) <= 12:
                 keep["To merge them"] = {"classes": names}
             raise Doubt(f"{first!r} and {label!r} may be one label, written in two ways", keep)
-
-
-def _refuse_blanks(table: Table, columns: list[int], ways: dict[str, Keywords]) -> None:
-    if columns and (is_blank := (table.cells[:, columns] == "").all(1)).any():
-        cause = f"{table.place(int(is_blank.argmax()), columns[0])}: the cell is empty"
-        raise Doubt(cause, ways | {"To leave such rows out": {"exclude": [""]}})
 
 
 def _as_it_stands(layout: Layout, options: Options) -> Counts:
@@ -105,6 +93,12 @@ def _tallied(layout: Layout, options: Options) -> Counts:
     group_of, groups = np.zeros_like(class_of), ["all"]
     if layout.group is not None:
         group_of, groups = pd.factorize(table.cells[:, layout.group])
+        if "" in groups and not options.exact_labels:
+            ways: dict[str, Keywords] = {"To leave such rows out": {"exclude": [""]}}
+            if not options.fill_blanks:
+                ways["If a blank repeats the group above"] = {"fill_blanks": True}
+            row = int((table.cells[:, layout.group] == "").argmax())
+            raise Doubt(f"{table.place(row, layout.group)}: the cell is empty", ways)
         check_labels(list(groups), set(), Options(exact_labels=options.exact_labels))
     limit(size := len(groups) * len(classes), MAX_CELLS, "cells")
     weights = _whole_numbers(layout, options)[:, 0] if layout.counts else None

@@ -47,7 +47,7 @@ def with_column(name, north, south):
         ("stars,count\n5,12\n1,7\n3,0\n2,1\nNA,9\n", [{"exclude": ["NA"]}], ONE),
         ("taxon,101,25" + TURNED.removeprefix("north,south"), [HEADER, ROWS_ARE_CLASSES], BOTH),
         (TABLE.replace(",0", ",–"), [{"fill_blanks": True}], BOTH),
-        (LIST + "Answered,20\nSkipped,4\n", [DROP | {"exclude": ["Skipped"]}], ONE),
+        (LIST + "Answered,20\nSkipped,9\n", [DROP | {"exclude": ["Skipped"]}], ONE),
         ('"elm" "oak" "ash" "yew"\n"8" 12 7 0 1\n"3" 3 8 2 0\n', [COLUMNS], BOTH),
         ("site,tree,n\n" + LONG, [BY_SITE], BOTH),
         (

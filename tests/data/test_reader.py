@@ -135,7 +135,7 @@ def test_the_note_says_all_that_was_done(read):
         "counts: skipped the title in row 1; skipped the note in row 6; header in row 2; "
         "excluded the columns 'x'; left out the totals 'Sum'; left out '8', with no observations; "
         "labels from column 'site_id'; 1 sample; K = 50 classes; "
-        "N = 1,000: 'common' >99%, 'rare' <1%, 'none' 0%, 47 unlisted; a sample in each row"
+        "N = 1,000: 'common' 99.9%, 'rare' 0.1%, 'none' 0%, 47 unlisted; a sample in each row"
     )
 
 
