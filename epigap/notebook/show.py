@@ -153,6 +153,9 @@ def preview(figure: Any) -> str:
 def _render(figure: Any, kind: str, dpi: int, **metadata: str | None) -> bytes:
     from matplotlib import pyplot as plt
 
+    from ..plots.style import without_tex
+
+    without_tex(figure)
     plt.close(figure)  # or Jupyter would show it again
     buffer = io.BytesIO()
     with plt.rc_context({"pdf.fonttype": 42}):  # publishers refuse Type 3 fonts

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import shutil
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.font_manager import get_font_names
 from matplotlib.legend import Legend
+from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
 
 from ..models import paper_models
@@ -60,6 +62,7 @@ def panels(count: int, columns: int = 2, size: tuple[float, float] = (3.2, 3.1))
         ax.tick_params(labelsize=9)
         for text in (ax.title, ax.xaxis.label, ax.yaxis.label):
             text.set_fontfamily(fonts())
+    without_tex(figure)
     return figure.axes
 
 
@@ -70,6 +73,13 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.2, 3.8)) -> Axes:
 def fonts() -> list[str]:
     installed = get_font_names()  # matplotlib complains of each that is not
     return [*plt.rcParams["font.family"], *(font for font in FALLBACK_FONTS if font in installed)]
+
+
+def without_tex(figure: Figure) -> None:
+    """Overrule `text.usetex`, except in a figure of the user's own that LaTeX can typeset."""
+    if figure.get_gid() == OURS or not shutil.which("latex"):
+        for text in figure.findobj(Text):
+            text.set_usetex(False)
 
 
 def note(ax: Axes, text: str) -> None:
@@ -93,6 +103,7 @@ def name_ticks(ax: Axes, names: Iterable[object], start: int = 1) -> None:
         size=min(9, 72 * slot),
         family=fonts(),
         parse_math=False,
+        usetex=False,
     )
     _make_room(ax, _depth(ax))
 
@@ -125,7 +136,7 @@ def _legend(owner: Axes | Figure | SubFigure, most_columns: int = 5, **options: 
     font = {"family": fonts(), "size": 9}
     made = owner.legend(ncols=most_columns, prop=font, frameon=False, handlelength=2.8, **options)
     for text in made.get_texts():
-        text.set_parse_math(False)
+        text.set(parse_math=False, usetex=False)
     if most_columns == 1 or made.get_window_extent().width <= owner.bbox.width:
         return made
     made.remove()
@@ -134,6 +145,7 @@ def _legend(owner: Axes | Figure | SubFigure, most_columns: int = 5, **options: 
 
 def _depth(ax: Axes) -> float:
     """The inches that labels take below the axes."""
+    without_tex(ax.figure.figure)
     labels = [ax.xaxis] if ax.axison else ax.texts
     lowest = min(box.y0 for label in labels if (box := label.get_tightbbox()))
     return max(1.04 * (ax.bbox.y0 - lowest) / ax.figure.dpi, AXIS_DEPTH if ax.axison else 0.2)
