@@ -14,6 +14,7 @@ WORDS = {
     int: "one whole number",
     float: "one number",
     str: "one name",
+    bool: "True or False",
     dict: "a dict",
     list[int]: "one list of whole numbers, such as [9, 1]",
     list[float]: "one list of numbers, such as [0.9, 0.1]",
@@ -60,5 +61,5 @@ def _fits(value: Any, kind: Any) -> bool:
         case [] if kind is str:  # a path or a year will do
             return not is_list
         case []:
-            return isinstance(value, {int: Integral, float: Real, dict: Mapping}[kind])
+            return isinstance(value, {int: Integral, float: Real}.get(kind, kind))
     return False

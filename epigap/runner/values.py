@@ -81,6 +81,8 @@ def _list(text: str, item_type: str) -> list[object]:
     if item_type != "int":
         items = split_list(text, of_lists=item_type.startswith("list"))
         return [read_value(item, item_type) for item in items]
+    if text.count("[") > 1:  # several samples where one is wanted
+        raise ValueError
     counts = typed_counts(text)  # as `epigap gap` reads them
     if not all(isinstance(count, int) for count in counts):
         raise ValueError

@@ -20,6 +20,7 @@ WRONG = {  # for each type, values of another shape
     "int": [[9], [], 2.5],
     "float": [[0.1, 0.2], [], "0.1"],
     "str": [["a.csv"], []],
+    "bool": [[True], "no"],
     "dict": [[], 9],
     "list[int]": [9, BATCH, "9, 1", {9: 1}],
     "list[float]": [0.5, BATCH],

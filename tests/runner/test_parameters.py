@@ -77,6 +77,11 @@ def test_a_value_of_the_wrong_type_is_refused(kind, text):
         Parameter("x", kind, "", "").parse(text)
 
 
+def test_a_batch_for_one_sample_is_not_blamed_on_its_first_count():
+    with pytest.raises(InputError, match=r"got '\[\[9, 1\], \[5, 5\]\]'$"):
+        Parameter("x", "list[int]", "", "").parse("[[9, 1], [5, 5]]")
+
+
 @pytest.mark.parametrize("line", ["random.seed(seed)", "seed += 1", "%env SEED=$seed"])
 def test_the_parameters_cell_may_only_assign_and_import(line):
     def notebook(source):
