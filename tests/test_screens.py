@@ -69,7 +69,7 @@ def run(monkeypatch, capsys):
         for old, new in edits:
             assert any(old in source for source in code), old
             code = [source.replace(old, new) for source in code]
-        variables = {"__name__": "__main__", "mixing": mixing}
+        variables = {"__name__": "__main__", "mixing": mixing, "In": [parameters]}
         exec(parameters, variables)
         assert values.keys() <= variables.keys()
         variables |= values

@@ -1,25 +1,28 @@
 """What a notebook does before it computes: forget an earlier run, and check its parameters."""
 
+import re
 import reprlib
 from collections.abc import Mapping
 from numbers import Integral, Real
-from types import ModuleType
-from typing import Any, get_args, get_type_hints
+from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
 
+# Since Python 3.14, Jupyter keeps no annotations, so they are read from the cells that have run.
+DECLARATION = re.compile(r"^(\w+): (\S+) = ", re.MULTILINE)
+CLASSES = {"int": Integral, "float": Real, "bool": bool, "dict": Mapping}
 WORDS = {
-    int: "one whole number",
-    float: "one number",
-    str: "one name",
-    bool: "True or False",
-    dict: "a dict",
-    list[int]: "one list of whole numbers, such as [9, 1]",
-    list[float]: "one list of numbers, such as [0.9, 0.1]",
-    list[str]: 'a list of names, such as ["oak", "ash"]',
-    list[list[int]]: "a list of samples, such as [[9, 1], [5, 5]]",
+    "int": "one whole number",
+    "float": "one number",
+    "str": "one name",
+    "bool": "True or False",
+    "dict": "a dict",
+    "list[int]": "one list of whole numbers, such as [9, 1]",
+    "list[float]": "one list of numbers, such as [0.9, 0.1]",
+    "list[str]": 'a list of names, such as ["oak", "ash"]',
+    "list[list[int]]": "a list of samples, such as [[9, 1], [5, 5]]",
 }
 
 
@@ -33,7 +36,7 @@ def forget(variables: dict[str, Any], names: str) -> None:
 
 
 def check_parameters(variables: Mapping[str, Any], **needed: Any) -> None:
-    """Refuse a variable in `globals()` that does not have the shape of its annotation.
+    """Given a notebook's `globals()`, refuse a value that does not fit its line `s: float = 1.0`.
 
     A keyword gives the type of a list that must not be empty. It holds even if the parameter's
     line is retyped with no annotation.
@@ -42,24 +45,23 @@ def check_parameters(variables: Mapping[str, Any], **needed: Any) -> None:
     Traceback (most recent call last):
     epigap.errors.InputError: counts must be one list of whole numbers, such as [9, 1]; got 9
     """
-    module = ModuleType("notebook")  # since Python 3.14, only a module can give its annotations
-    vars(module).update(variables)
-    for name, kind in (get_type_hints(module) | needed).items():
-        if kind not in WORDS or name not in variables:
+    kinds = dict(DECLARATION.findall("\n".join(variables.get("In", []))))
+    for name, kind in (kinds | needed).items():
+        if (kind := str(kind)) not in WORDS or name not in variables:
             continue
         value = variables[name]
         if not _fits(value, kind) or (name in needed and not len(value)):
             raise InputError(f"{name} must be {WORDS[kind]}; got {reprlib.repr(value)}")
 
 
-def _fits(value: Any, kind: Any) -> bool:
-    is_list = np.iterable(value) and not isinstance(value, str)
-    match get_args(kind):
-        case [item] if is_list and not isinstance(value, Mapping):
-            # 25.0 is a good count, and the models explain what is wrong with 2.5.
-            return all(_fits(each, float if item is int else item) for each in value)
-        case [] if kind is str:  # a path or a year will do
-            return not is_list
-        case []:
-            return isinstance(value, {int: Integral, float: Real}.get(kind, kind))
-    return False
+def _fits(value: Any, kind: str) -> bool:
+    if kind in CLASSES:
+        return isinstance(value, CLASSES[kind])
+    is_one = isinstance(value, str) or not np.iterable(value)
+    if kind == "str":  # a path or a year will do
+        return is_one
+    if is_one or isinstance(value, Mapping):
+        return False
+    # 25.0 is a good count, and the models explain what is wrong with 2.5.
+    item = kind.removeprefix("list[").removesuffix("]").replace("int", "float")
+    return all(_fits(each, item) for each in value)

@@ -12,6 +12,7 @@ from matplotlib import pyplot as plt
 from epigap import InputError
 from epigap.notebook import check_parameters
 from epigap.runner import notebooks
+from epigap.runner.execute import execute
 from epigap.runner.parameters import declared
 
 PARAMETERS = {path: declared(notebooks.read(path)) for path in notebooks.shipped("[pe]*")}
@@ -36,6 +37,7 @@ def code_of(path):
 
 def run(cells, variables):
     for source in cells:
+        variables.setdefault("In", []).append(source)  # as Jupyter does
         exec(source, variables)
 
 
@@ -52,9 +54,9 @@ def test_a_parameter_of_the_wrong_shape_is_named(path):
 
 
 def test_arrays_tuples_and_paths_pass_and_other_annotations_are_left_alone():
-    kinds = {"file": str, "s": float, "k": int, "cases": list[list[int]], "mine": set, "unset": int}
+    kinds = ["file: str", "s: float", "k: int", "cases: list[list[int]]", "mine: set", "gone: int"]
     values = {"file": Path("a"), "s": 1, "k": np.int8(2), "cases": np.eye(2), "mine": None}
-    variables = values | {"__annotations__": kinds, "counts": (25.0, 5)}
+    variables = values | {"In": [f"{kind} = ..." for kind in kinds], "counts": (25.0, 5)}
     check_parameters(variables, counts=list[int])
     with pytest.raises(InputError, match="cases"):
         check_parameters(variables | {"cases": np.ones(2)})
@@ -94,7 +96,12 @@ def test_cells_that_run_after_a_stop_show_nothing_of_the_last_file(
     assert "north" in capsys.readouterr().out
     for source in [parameters, change, *cells]:
         with suppress(Exception):
-            exec(source, variables)
+            run([source], variables)
     plt.close("all")
     assert not re.search("north|south|<Figure", capsys.readouterr().out)
     assert variables["mine"] == 1
+
+
+def test_a_real_kernel_knows_the_annotations():
+    stop = execute("maps", notebooks.read(notebooks.find("maps")), {"N": [3, 4]}).error
+    assert "InputError: N must be one whole number" in stop
