@@ -3,6 +3,7 @@
 import os
 import re
 
+import matplotlib
 import nbformat
 import pytest
 from hypothesis import settings
@@ -19,6 +20,7 @@ settings.load_profile("full")
 os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
 os.environ["TQDM_DISABLE"] = "1"  # as when the outputs were stored
 os.environ.pop("MPLBACKEND", None)
+matplotlib.use("Agg")  # on a desktop, each figure would get a window
 ensure_event_loop(prefer_selector_loop=True)  # as `in_parallel` does for its jobs
 
 # Every marker but the one that asks for a comparison, which is made anyway.
