@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from html import escape
-from itertools import groupby, product
+from itertools import chain, groupby, product
 from typing import NamedTuple
 
 import numpy as np
@@ -62,8 +62,7 @@ def as_text(
         raise InputError(f"decimals must be a whole number, 0 or more; got {decimals!r}")
     columns, in_index = _column_labels(table), len(_index_names(table))
     rows = flattened(table).astype(object).to_numpy().tolist()
-    labels = [label for column in columns for label in column]
-    labels += [label for row in rows for label in row[:in_index]]
+    labels = list(chain(*columns, *(row[:in_index] for row in rows)))
     own = _own_headings(headings or {}, labels)
 
     def value(content: object) -> Cell:

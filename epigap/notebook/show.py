@@ -4,7 +4,7 @@ import base64
 import html
 import io
 from collections.abc import Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,13 +24,6 @@ if TYPE_CHECKING:
 Panels: TypeAlias = "Axes | Sequence[Axes] | NDArray[np.object_]"  # of one figure
 
 WIDGET = "application/vnd.jupyter.widget-view+json"  # the media type of a widget's output
-
-
-class Columns(TypedDict):
-    """What a saved table's CSV cannot say about its columns."""
-
-    labels: list[int]  # the positions of those that hold names, even if they look like numbers
-    units: dict[str, str]  # by a column's name
 
 
 def show_table(
@@ -61,22 +54,26 @@ def show_table(
     digest = fingerprint(flattened(whole.iloc[:most]))
     _display(plain, f"{plain}\n[numbers {digest}]", heading + page)
     if name:
-        files = {
-            "csv": to_csv(flattened(whole)),
-            "md": to_markdown(text),
-            "tex": to_latex(text),
-        }
-        columns = Columns(labels=label_columns(whole), units=dict(units or {}))
-        save("tables", name, files, caption=caption, html=page, columns=columns)
+        files = {"md": to_markdown(text), "tex": to_latex(text)}
+        _save(whole, name, files, units, caption=caption, html=page)
 
 
 def save_table(table: pd.DataFrame | pd.Series, name: str) -> None:
     """Save a table that is too long to show, as CSV. Its fingerprint lets nbval check it."""
     whole = _as_frame(table)
-    table, columns = flattened(whole), Columns(labels=label_columns(whole), units={})
-    save("tables", name, {"csv": to_csv(table)}, columns=columns)
-    line = f"The table {name} has {len(table):,} rows. A run saves it, and so does save_to."
-    _display(line, f"{line} [numbers {fingerprint(table)}]", f"<p>{html.escape(line)}</p>")
+    _save(whole, name, {})
+    line = f"The table {name} has {len(whole):,} rows. A run saves it, and so does save_to."
+    _display(
+        line, f"{line} [numbers {fingerprint(flattened(whole))}]", f"<p>{html.escape(line)}</p>"
+    )
+
+
+def _save(
+    table: pd.DataFrame, name: str, files: dict[str, str], units: Any = None, **details: object
+) -> None:
+    """A CSV cannot give units, or say which columns hold names that look like numbers."""
+    columns = {"labels": label_columns(table), "units": dict(units or {})}
+    save("tables", name, {"csv": to_csv(flattened(table))} | files, columns=columns, **details)
 
 
 def in_kernel() -> bool:

@@ -98,14 +98,14 @@ def _simple(text: str, kind: str) -> object:
             return float(_number(word))
         case "number":
             return _number(word)
-        case "int" if isinstance(_number(word), int):
-            return _number(word)
+        case "int" if isinstance(number := _number(word), int):
+            return number
         case "bool" if word in TRUTHS:
             return TRUTHS[word]
         case "none" if word in ("none", "null"):
             return None
-        case "dict" if isinstance(_literal(text), dict):
-            return _literal(text)
+        case "dict" if isinstance(mapping := _literal(text), dict):
+            return mapping
         case "int" | "bool" | "none" | "dict":
             raise ValueError
         case "list" | "sequence":
@@ -127,15 +127,7 @@ def _number(text: str) -> int | float:
 def _literal(text: str) -> object:
     """A JSON or Python literal, or else the text itself."""
     for read in (json.loads, ast.literal_eval):
-        with suppress(ValueError, TypeError, SyntaxError):
-            return _without_tuples(read(text.strip()))
+        with suppress(ValueError, TypeError, SyntaxError, yaml.YAMLError):
+            # YAML turns each tuple into a list, where papermill would make it a string.
+            return yaml.safe_load(yaml.safe_dump(read(text.strip()), sort_keys=False))
     return text
-
-
-def _without_tuples(value: object) -> object:
-    """papermill would make a tuple a string."""
-    if isinstance(value, dict):
-        return {key: _without_tuples(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_without_tuples(item) for item in value]
-    return value
