@@ -4,6 +4,8 @@ from ..errors import require
 
 require("studies", "sklearn")
 
+# The first release's notebooks, of which people keep copies, import these from here.
+from ..learn import CredalTreeClassifier, class_counts, read_predictions  # noqa: F401
 from .caution import caution_study
 from .datasets import Dataset, load_datasets
 from .error_flags import error_flag_study
