@@ -1,8 +1,6 @@
 """The members of a fitted ensemble, and the credal set of their predictions."""
 
 from collections.abc import Callable
-from fractions import Fraction
-from math import lcm
 
 import numpy as np
 from sklearn import ensemble
@@ -35,9 +33,10 @@ def credal_set(estimator: BaseEstimator, X: Table, *, classes: Classes | None = 
         return Hull(_over_list([unwrapped(each, X) for each in estimator], classes))
     estimator, X = unwrapped(estimator, X)
     if isinstance(estimator, ensemble.VotingClassifier):
-        return Hull(_over_voters(estimator, X, classes))
+        repeats = _repeats(estimator)
+        return Hull(over_members(_probabilities, estimator, X, classes).repeat(repeats, axis=1))
     if isinstance(estimator, RESAMPLED):
-        return Hull(over_resampled(_probabilities, estimator, X, classes))
+        return Hull(over_members(_probabilities, estimator, X, classes))
     raise InputError(
         f"{type(estimator).__name__} has no members that each predict on their own; give a "
         "forest, a bagging or soft-voting ensemble, or a list of fitted classifiers"
@@ -79,23 +78,24 @@ def widened(values: Numbers, labels: Labels, classes: Classes | Labels | None) -
     return result
 
 
-def over_resampled(
+def over_members(
     predict: Callable[[BaseEstimator, Table], Numbers],
     estimator: BaseEstimator,
     X: Table,
     classes: Classes | None,
 ) -> Numbers:
-    """predict(member, X) for each member of a forest or a bagging ensemble: (rows, M, K)."""
+    """predict(member, X) for each member of a forest, a bagging or a vote: (rows, M, K)."""
     seen = classes_of(estimator)
-    with as_input_error():  # the ensemble knows the columns' names, and its members do not
-        loose = {"dtype": None, "accept_sparse": "csr", "ensure_all_finite": False}
-        X = validate_data(estimator, X, reset=False, **loose)
+    if isinstance(estimator, RESAMPLED):  # it knows the columns' names, and its members do not
+        with as_input_error():
+            X = validate_data(
+                estimator, X, reset=False, dtype=None, accept_sparse="csr", ensure_all_finite=False
+            )
     features = getattr(estimator, "estimators_features_", None)
     found = []
     for i, member in enumerate(estimator.estimators_):
         values = predict(member, X if features is None else X[:, features[i]])
-        values = widened(values, _labels(member, seen), seen)  # it may have drawn fewer classes
-        found.append(widened(values, seen, classes))
+        found.append(widened(values, _labels(member, seen), seen if classes is None else classes))
     return np.stack(found, axis=1)
 
 
@@ -108,20 +108,6 @@ def _over_list(members: list[tuple[BaseEstimator, Table]], classes: Classes | No
     classes = sorted(seen) if classes is None else classes
     found = [widened(_probabilities(member, X), member.classes_, classes) for member, X in members]
     return np.stack(found, axis=1)
-
-
-def _over_voters(estimator: BaseEstimator, X: Table, classes: Classes | None) -> Numbers:
-    """Weights become repeats, so that the hull's center is the ensemble's prediction."""
-    if estimator.voting != "soft":
-        raise InputError("hard voting has no probabilities: use voting='soft'")
-    kept = [each != "drop" for _, each in estimator.estimators]
-    weights = np.ones(len(kept)) if estimator.weights is None else np.array(estimator.weights)
-    classes = estimator.classes_ if classes is None else classes
-    found = [
-        widened(_probabilities(member, X), _labels(member, estimator.classes_), classes)
-        for member in estimator.estimators_
-    ]
-    return np.stack(found, axis=1).repeat(_repeats(weights[kept]), axis=1)
 
 
 def _labels(member: BaseEstimator, seen: Labels) -> Labels:
@@ -143,16 +129,18 @@ def _probabilities(estimator: BaseEstimator, X: Table) -> Array:
         return (estimator.predict(X)[:, None] == estimator.classes_) * 1.0  # as bagging counts it
 
 
-def _repeats(weights: Array) -> list[int]:
-    """The smallest whole numbers that are in the same ratio as the weights."""
-    if (weights == weights[0]).all():
-        return [1] * len(weights)
-    shares = weights / weights.sum()
-    total = lcm(*(Fraction(share).limit_denominator(MOST_VOTES).denominator for share in shares))
-    repeats = (shares * total).round()
-    if total > max(MOST_VOTES, len(shares)) or abs(repeats - shares * total).max() > 1e-9:
-        raise InputError(
-            f"the voting weights are no ratio of whole numbers with a sum up to {MOST_VOTES}; "
-            "round them, or give the list estimator.estimators_ for equal weights"
-        )
-    return repeats.astype(int).tolist()
+def _repeats(vote: BaseEstimator) -> Numbers | int:
+    """Weights become repeats, so that the hull's center is the ensemble's prediction."""
+    if vote.voting != "soft":
+        raise InputError("hard voting has no probabilities: use voting='soft'")
+    if vote.weights is None:
+        return 1
+    weights = np.compress([each != "drop" for _, each in vote.estimators], vote.weights)
+    for total in range(1, max(MOST_VOTES, len(weights)) + 1):
+        repeats = total * weights / weights.sum()
+        if abs(repeats - repeats.round()).max() <= 1e-9:
+            return repeats.round().astype(int)
+    raise InputError(
+        f"the voting weights are no ratio of whole numbers with a sum up to {MOST_VOTES}; "
+        "round them, or give the list estimator.estimators_ for equal weights"
+    )

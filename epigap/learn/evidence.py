@@ -1,10 +1,10 @@
 """The class counts behind a fitted classifier's predictions."""
 
+from copy import copy
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 from sklearn.neighbors import KNeighborsClassifier, RadiusNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier
@@ -17,7 +17,7 @@ from ..errors import InputError
 from ..gap import entropy_gap
 from ..models import Model
 from ._sklearn import Classes, Table, as_input_error
-from .ensembles import RESAMPLED, classes_of, over_resampled, unwrapped, widened
+from .ensembles import RESAMPLED, classes_of, over_members, unwrapped, widened
 from .tree import CredalTreeClassifier
 
 WEIGHTED = "the estimator weights its examples, so its votes are not counts"
@@ -37,7 +37,7 @@ def class_counts(estimator: BaseEstimator, X: Table, *, classes: Classes | None 
     if isinstance(estimator, RESAMPLED):
         _refuse_weighted_ensemble(estimator)
         member_counts = partial(_counts, bootstrapped=estimator.bootstrap)
-        return over_resampled(member_counts, estimator, X, classes)
+        return over_members(member_counts, estimator, X, classes)
     seen = classes_of(estimator)
     return widened(_counts(estimator, X), seen, classes)
 
@@ -84,26 +84,18 @@ def read_predictions(
     return table.set_axis(X.index) if isinstance(X, pd.DataFrame) else table
 
 
-def _counts(estimator: BaseEstimator, X: Table, bootstrapped: bool = False) -> NDArray[np.int64]:
+def _counts(estimator: BaseEstimator, X: Table, bootstrapped: bool = False) -> Numbers:
     """One classifier's probabilities, times the number of training rows behind each."""
     estimator, X = unwrapped(estimator, X)
     N = _sample_sizes(estimator, X, bootstrapped)
-    counts = np.zeros((len(N), len(estimator.classes_)), np.int64)
-    rows = np.flatnonzero(N)  # an empty neighbourhood has no probabilities
-    if len(rows):
-        with as_input_error():
-            shares = estimator.predict_proba(X if N.all() else _take(X, rows))
-        counts[rows] = np.rint(shares * N[rows, None])
-    return counts
+    if not N.all():  # scikit-learn wants a label for an empty neighbourhood; any gives 0 counts
+        estimator = copy(estimator)
+        estimator.outlier_label_ = estimator.classes_[:1]
+    with as_input_error():
+        return np.rint(estimator.predict_proba(X) * N[:, None]).astype(np.int64)
 
 
-def _take(X: Table, rows: NDArray[np.intp]) -> Table:
-    if isinstance(X, pd.DataFrame):  # the estimator checks its column names
-        return X.iloc[rows]
-    return check_array(X, accept_sparse="csr", ensure_all_finite=False)[rows]
-
-
-def _sample_sizes(estimator: BaseEstimator, X: Table, bootstrapped: bool) -> NDArray[np.number]:
+def _sample_sizes(estimator: BaseEstimator, X: Table, bootstrapped: bool) -> Numbers:
     """How many training rows are in the leaf or neighbourhood of each row of X."""
     if isinstance(estimator, CredalTreeClassifier):
         if estimator.counts_.dtype.kind == "f":
@@ -127,7 +119,7 @@ def _sample_sizes(estimator: BaseEstimator, X: Table, bootstrapped: bool) -> NDA
 
 
 def _refuse_tree_without_counts(tree: DecisionTreeClassifier, bootstrapped: bool) -> None:
-    if tree.monotonic_cst is not None and np.any(tree.monotonic_cst):
+    if np.any(tree.monotonic_cst):
         raise InputError(
             "monotonic_cst clips a tree's probabilities, so its leaves no longer hold the "
             "training counts: fit it without that constraint"

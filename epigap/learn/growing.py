@@ -1,6 +1,7 @@
 """Grow a credal tree: split each node on its greatest gain, until no gain is positive."""
 
-from collections.abc import Callable, Iterable
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +14,6 @@ from .nodes import Nodes, as_samples
 
 BATCH = 2**22  # counts scored at once; only a very large node needs more than one batch
 LEAF = {"left": -1, "right": -1, "feature": 0, "threshold": 0.0}
-
-Draw = Callable[[Indices], Iterable[Indices]]  # deals a node's features into groups
 
 
 @dataclass
@@ -31,7 +30,8 @@ class Grower:
     K: int
     model: Model
     min_leaf: int = 1
-    draw: Draw | None = None
+    group_size: int = sys.maxsize  # a node tries so many features at a time,
+    shuffled: Callable[[Indices], Indices] = np.array  # in this order
 
     def __post_init__(self) -> None:
         self.columns = np.ascontiguousarray(self.columns)  # or each `take` would copy them
@@ -63,12 +63,11 @@ class Grower:
     def _best_split(self, order: Indices) -> tuple[int, float] | None:
         """Its feature and threshold, from the first group of features that gains anything."""
         least, greatest = np.take_along_axis(self.columns, order[:, [0, -1]], axis=1).T
-        varying = np.flatnonzero(least < greatest)
-        if not len(varying):
-            return None
+        varying = self.shuffled(np.flatnonzero(least < greatest))
         # The features of a batch share a running total, which is exact only for whole counts.
         size = max(1, BATCH // (order.shape[1] * self.K)) if self.weights.dtype.kind == "i" else 1
-        for group in self.draw(varying) if self.draw else [varying]:
+        for start in range(0, len(varying), self.group_size):
+            group = np.sort(varying[start:][: self.group_size])
             found = [self._splits(order, group[i : i + size]) for i in range(0, len(group), size)]
             gain, feature, low, high = map(np.concatenate, zip(*found, strict=True))
             if gain.max(initial=0) > TOLERANCE:

@@ -30,6 +30,8 @@ class Nodes(NamedTuple):
 
     def pruned(self, alpha: float) -> "Nodes":
         """Minimise the leaves' mean entropy, in bits, plus alpha for each leaf."""
+        if not alpha:  # as in scikit-learn, even a split that gains nothing stays
+            return self
         N = self.counts.sum(1)
         cost = (N / N[0] * entropy(as_samples(self.counts), base=2) + alpha).tolist()
         left = self.left.copy()

@@ -37,10 +37,9 @@ def _utility(y_true: ArrayLike, predicted: ArrayLike, classes: Classes, pair: fl
         raise InputError("predicted must be a mask of True and False, not probabilities or labels")
     if not names.is_unique:
         raise InputError("classes lists a class twice")
-    truth = names.get_indexer(y)  # −1 for a class that was never learnt, which is a miss
-    if (truth < 0).all():
+    is_truth = names.get_indexer(y)[:, None] == range(len(names))  # a class never learnt is a miss
+    if not is_truth.any():
         raise InputError(f"no label is among the classes: the first is {y.tolist()[0]!r}")
-    holds_truth = (truth >= 0) & (mask[np.arange(len(y)), truth] == 1)
-    x = np.where(holds_truth, 1 / mask.sum(1).clip(1), 0)
+    x = (mask * is_truth).sum(1) / mask.sum(1).clip(1)
     # The parabola that is 0 at x = 0, `pair` at x = 1/2, and 1 at x = 1.
     return float((x + (4 * pair - 2) * x * (1 - x)).mean())

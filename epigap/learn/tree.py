@@ -1,7 +1,6 @@
 """A decision tree that splits on maximum entropy."""
 
 import dataclasses
-from collections.abc import Iterator
 from numbers import Integral
 from typing import Any, Self
 
@@ -20,7 +19,7 @@ from ..gap import entropy_gap
 from ..models import IDM, Model
 from ..sets.credal_set import Intervals, bounds_of
 from ._sklearn import Classes, Labels, Table, as_input_error
-from .growing import Draw, Grower
+from .growing import Grower
 from .nodes import as_samples
 
 DEFAULT = IDM()
@@ -104,9 +103,13 @@ class CredalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         weights = _weights(sample_weight, len(labels), model, K)
         used = weights > 0
         codes = np.searchsorted(classes, labels[used])
-        grower = Grower(X[used].T, codes, weights[used], K, model, min_leaf, self._draw())
+        grower = Grower(X[used].T, codes, weights[used], K, model, min_leaf)
+        if self.max_features is not None:
+            grower.group_size = max(1, int(_group_size(self.max_features, X.shape[1])))
+            with as_input_error("random_state: "):
+                grower.shuffled = check_random_state(self.random_state).permutation
         nodes = grower.grow(depth)
-        self.nodes_ = nodes.pruned(alpha) if alpha and K > 1 else nodes
+        self.nodes_ = nodes.pruned(alpha) if K > 1 else nodes
         self.classes_, self.model_, self.counts_ = classes, model, nodes.counts
         return self
 
@@ -132,21 +135,19 @@ class CredalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         counts = self._leaf_counts(X)
         if len(self.classes_) == 1:
             raise InputError("y had one class, and intervals need two: list them in `classes`")
-        return bounds_of(self.model_(as_samples(counts)))
+        return bounds_of(self.model_(counts))
 
     def predict_gap(self, X: Table, *, base: float | None = None) -> Array:
         """The entropy gap of the counts in each row's leaf."""
         counts = self._leaf_counts(X)
         if len(self.classes_) == 1:
             return np.zeros(len(counts))
-        return np.asarray(entropy_gap(as_samples(counts), self.model_, base=base))
+        return np.asarray(entropy_gap(counts, self.model_, base=base))
 
     def predict_undominated(self, X: Table) -> Mask:
         """A mask over `classes_`: those that no other beats throughout the leaf's credal set."""
         counts = self._leaf_counts(X)
-        return (
-            self.model_(as_samples(counts)).undominated() if len(self.classes_) > 1 else counts > 0
-        )
+        return self.model_(counts).undominated() if len(self.classes_) > 1 else counts > 0
 
     def get_depth(self) -> int:
         """The most splits on the way to a leaf."""
@@ -164,21 +165,7 @@ class CredalTreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     def _leaf_counts(self, X: Table) -> Numbers:
         leaves = self.apply(X)
-        return self.counts_[leaves]
-
-    def _draw(self) -> Draw | None:
-        """What deals a node's features into random groups of `max_features`."""
-        if self.max_features is None:
-            return None
-        size = max(1, int(_group_size(self.max_features, self.n_features_in_)))
-        with as_input_error("random_state: "):
-            rng = check_random_state(self.random_state)
-
-        def draw(features: Indices) -> Iterator[Indices]:
-            order = rng.permutation(features)
-            return (np.sort(order[i : i + size]) for i in range(0, len(order), size))
-
-        return draw
+        return as_samples(self.counts_[leaves])
 
 
 def _parameters(model: object) -> dict[str, object]:

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Polygon
+from numpy.typing import ArrayLike
 
 from .._model_sets import as_models
 from .._types import Array
@@ -24,14 +25,14 @@ HEXAGON = np.array([[2, -1], [1, 1], [-1, 2], [-2, 1], [-1, -1], [1, -2]]) / 3
 def gap_map(N: int, model: Model, *, vmax: float | None = None, ax: Axes | None = None) -> Axes:
     """The gap of every sample of size N. Give several maps one `vmax` to share a scale."""
     counts = _samples(N)
-    return _shade(counts, np.asarray(entropy_gap(counts, model)), GAP, ax, vmin=0, vmax=vmax)
+    return _shade(counts, entropy_gap(counts, model), GAP, ax, clim=(0, vmax))
 
 
 def equivalent_s_map(N: int, model: Model | None = None, *, ax: Axes | None = None) -> Axes:
     """The least s at which the IDM has the gap of `model` (by default A-NPI-M)."""
     counts = _samples(N)
     s_star = equivalent_s(counts, entropy_gap(counts, model or ANPIM()))
-    return _shade(counts, np.asarray(s_star), "s*", ax)
+    return _shade(counts, s_star, "s*", ax)
 
 
 def most_cautious_map(N: int, models: Models = None, *, ax: Axes | None = None) -> Axes:
@@ -60,14 +61,7 @@ def _samples(N: int) -> Array:
     return lattice(int(N))
 
 
-def _shade(
-    counts: Array,
-    values: Array,
-    label: str,
-    ax: Axes | None,
-    vmin: float | None = None,
-    vmax: float | None = None,
-) -> Axes:
+def _shade(counts: Array, values: ArrayLike, label: str, ax: Axes | None, **look: object) -> Axes:
     ax = axes(ax, (5.4, 4.4))
     transform = triangle(ax)
     corners = (counts[:, None, :2] + HEXAGON) / counts[0].sum()
@@ -75,7 +69,7 @@ def _shade(
     cells = PolyCollection(
         list(corners), array=values, cmap="cividis", edgecolors="face", linewidths=0.3
     )
-    cells.set(transform=transform, clim=(vmin, vmax), label=f"_{label}")
+    cells.set(transform=transform, label=f"_{label}", **look)
     ax.add_collection(cells, autolim=False)
     cells.set_clip_path(Polygon([(1, 0), (0, 1), (0, 0)], transform=transform))
     ax.figure.colorbar(cells, ax=ax, label=label, shrink=0.7)

@@ -1,12 +1,12 @@
 """Credal sets on the three-class simplex. The data coordinates are (p₁, p₂)."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import cast
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
-from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 from matplotlib.transforms import Transform
 
@@ -21,7 +21,7 @@ from ..sets.membership import checked_center
 from .inputs import UNLISTED, Models, Sets, class_names, classes_of, given_sets, one_vector
 from .outline import outline
 from .style import GUIDE, Style, axes, legend, styles_for
-from .triangle import TO_PAGE, lattice, shrunk, triangle
+from .triangle import TO_PAGE, WHOLE, lattice, shrunk, triangle
 
 
 def credal_sets(
@@ -52,25 +52,24 @@ def credal_sets(
         raise InputError(f"the simplex shows 3 classes, not {K}; plots.intervals takes any K")
 
     outlines = {name: outline(credal_set) for name, credal_set in sets.items()}
-    floor = _floor_around(outlines.values()) if zoom else np.zeros(3)
+    floor = _floor_around(outlines.values()) if zoom else WHOLE
     ax = axes(ax, (5.4, 4.6))
     transform = triangle(ax, names if classes is None else classes, floor)
     _draw_entropy_contours(ax, floor)
 
-    with_centers = []
-    if p_hat is None:
-        with_centers = [name for name in sets if getattr(sets[name], "center", None) is not None]
+    star = partial(ax.plot, color="black", marker="*", linestyle="", transform=transform, zorder=5)
+    center = partial(star, markersize=10, markeredgewidth=0.6)
+    centered = [name for name in sets if getattr(sets[name], "center", None) is not None]
     for name, style in zip(sets, styles_for(sets, markersize=6), strict=True):
         _draw_outline(ax, outlines[name], transform, style, f"_{name} vertices")
         best = _maximiser(sets[name], floor)
         ax.plot(*best[:2], transform=transform, label=name, zorder=4, **style)
-        if name in with_centers:
-            star = _star(ax, checked_center(sets[name])[:2], style["color"], f"_{name} center")
-            star.set(transform=transform, zorder=5)
+        if p_hat is None and name in centered:
+            center(*checked_center(sets[name])[:2], mfc=style["color"], label=f"_{name} center")
     if p_hat is not None:
-        ax.plot(*p_hat[:2], "k*", markersize=9, transform=transform, label="p̂", zorder=5)
-    if with_centers:
-        _star(ax, np.empty((2, 0)), "white", "center")  # for the legend alone
+        star(*p_hat[:2], markersize=9, label="p̂")
+    elif centered:
+        center([], [], mfc="white", label="center", in_layout=False)  # for the legend alone
     legend(ax)
     return ax
 
@@ -117,8 +116,3 @@ def _draw_outline(ax: Axes, points: Array, transform: Transform, style: Style, l
         linewidth=1.4,
     )
     ax.add_artist(shape).set(transform=transform, label=label, zorder=3)
-
-
-def _star(ax: Axes, point: Array, fill: str, label: str) -> Line2D:
-    (star,) = ax.plot(*point, "k*", markersize=10, markeredgewidth=0.6, mfc=fill, label=label)
-    return star

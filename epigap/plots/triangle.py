@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 from matplotlib.transforms import Affine2D, Transform
-from numpy.typing import ArrayLike
 
 from .._types import Array
 from ..errors import InputError
 from .style import GUIDE, fonts, shortened
 
+WHOLE = np.zeros(3)  # the floor that leaves all of the simplex
 HEIGHT = 3**0.5 / 2
 # Class 1 at the left, class 2 at the right and class 3 at the top.
 TO_PAGE = Affine2D.from_values(-0.5, -HEIGHT, 0.5, -HEIGHT, 0.5, HEIGHT)
@@ -24,13 +24,12 @@ def lattice(N: int) -> Array:
     return np.column_stack([i, j - i, N - j]).astype(float)
 
 
-def shrunk(p: Array, floor: ArrayLike) -> Array:
+def shrunk(p: Array, floor: Array) -> Array:
     """Points of the whole simplex, moved to the same places in the part where p ≥ floor."""
-    floor = np.broadcast_to(floor, 3)
     return floor + (1 - floor.sum()) * p
 
 
-def triangle(ax: Axes, classes: Sequence[str] | None = None, floor: ArrayLike = 0) -> Transform:
+def triangle(ax: Axes, classes: Sequence[str] | None = None, floor: Array = WHOLE) -> Transform:
     """Draw the part of the simplex where p ≥ floor, and return the transform from (p₁, p₂)."""
     names = ["class 1", "class 2", "class 3"] if classes is None else list(map(shortened, classes))
     if len(names) != 3:

@@ -14,11 +14,13 @@ T = TypeVar("T")
 
 
 def by_name(given: Mapping[str, T] | None, argument: str, taken: Collection[str]) -> dict[str, T]:
-    if given is not None and not isinstance(given, Mapping):
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
         raise InputError(f'{argument} must be given by name, as in {argument}={{"mine": ...}}')
-    if clashes := [name for name in given or {} if name in taken]:
+    if clashes := [name for name in given if name in taken]:
         raise InputError(f"{argument}: the study already uses the name {clashes[0]!r}")
-    return dict(given or {})
+    return dict(given)
 
 
 def checked_score(name: str, values: ArrayLike, rows: int) -> Array:

@@ -1,6 +1,6 @@
 """Study 1: does the gap flag wrong predictions?"""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
@@ -22,18 +22,17 @@ from ..gap import entropy_gap, normalized_gap
 from ..learn import class_counts
 from ..models import Model
 from .additions import by_name, checked_score, fitted_copy
-from .protocol import Trial, run_jobs, splits, trials, with_noise
-from .statistics import auroc, compare, errors_among_lowest
+from .protocol import Datasets, Trial, run_jobs, splits, trials, with_noise
+from .statistics import against_baselines, auroc, errors_among_lowest
 
 SETTINGS = ("clean", "noisy", "rare class")
 LEARNERS = ("full tree", "pruned tree", "k nearest", "radius")
-BASELINES = ("H", "top probability", "N", "Laplace H", "Laplace top probability")
+BASELINES = ["H", "top probability", "N", "Laplace H", "Laplace top probability"]
 COVERAGE = np.arange(1, 21) / 20
 KEYS = ["dataset", "setting", "learner"]
 DECIMALS = 10  # scores are rounded, so that noise does not break ties such as H* = log K
 
 Score = Callable[[Numbers], ArrayLike]  # from counts of shape (rows, K), a number for each row
-Row = dict[str, object]
 
 
 class ErrorFlags(NamedTuple):
@@ -46,35 +45,30 @@ class ErrorFlags(NamedTuple):
 
     def tests(self, setting: str, learner: str) -> pd.DataFrame:
         """Every score against every baseline, with Holm's correction over all those pairs."""
-        table = self.auroc.xs((setting, learner), level=KEYS[1:])
-        return compare(table, list(product(table.columns.drop(list(BASELINES)), BASELINES)))
+        return against_baselines(self.auroc.xs((setting, learner), level=KEYS[1:]), BASELINES)
 
     def verdicts(self) -> pd.DataFrame:
         """The best mean AUROC on each side, and how many scores beat every baseline at p < 0.05."""
         mean = self.auroc.groupby(KEYS[1:], sort=False).mean().dropna()
-        table = pd.DataFrame(index=mean.index)
-        sides = {"score": mean.drop(columns=list(BASELINES)), "baseline": mean[list(BASELINES)]}
+        sides = {"score": mean.drop(columns=BASELINES), "baseline": mean[BASELINES]}
+        columns = {}
         for side, areas in sides.items():
-            table[f"best {side}"] = areas.round(10).idxmax(axis=1)
-            table[f"AUROC, {side}"] = areas.max(axis=1)
-        for key in table.index:
-            tests = self.tests(*key)
-            better = (tests["Holm p"] < 0.05) & (tests["mean lead"] > 0)
-            table.loc[key, "beat every baseline"] = better.groupby(tests["this"]).all().sum()
-        return table.astype({"beat every baseline": int})
+            columns[f"best {side}"] = areas.round(10).idxmax(axis=1)
+            columns[f"AUROC, {side}"] = areas.max(axis=1)
+        columns["beat every baseline"] = [_winners(self.tests(*key)) for key in mean.index]
+        return pd.DataFrame(columns)
 
     def readings(self, setting: str, learner: str) -> pd.DataFrame:
         """Table 4's cells, beside cells of the same sizes that split on N instead of the gap."""
         cells = self.cells.xs((setting, learner), level=KEYS[1:])
         mean = cells.groupby(["model", "reading"], sort=False).mean()
-        rates = mean[["errors", "errors by N"]].div(mean["share"], axis=0)
-        return mean[["share"]].join(
-            rates.set_axis(["error rate", "error rate, split on N"], axis=1)
-        )
+        mean["error rate"] = mean.pop("errors") / mean.share
+        mean["error rate, split on N"] = mean.pop("errors by N") / mean.share
+        return mean
 
 
 def error_flag_study(
-    datasets: Mapping[str, tuple[ArrayLike, ArrayLike]],
+    datasets: Datasets,
     models: Mapping[str, Model] | None = None,
     *,
     scores: Mapping[str, Score] | None = None,
@@ -91,22 +85,20 @@ def error_flag_study(
 ) -> ErrorFlags:
     """Cross-validate four learners, and rank their predictions by each score.
 
-    `datasets` maps names to pairs (X, y). docs/studies.md describes the design.
+    `datasets` maps names to pairs (X, y). The notebook error_flags describes the design.
 
     `scores` and `learners` add yours to the study's own, by name. A score takes counts of shape
     (rows, K) and returns a number for each row, higher if it is more suspect. A learner is a
     scikit-learn tree or neighbours classifier, of which the study fits copies.
     """
     models = as_models(models)
-    built_in = [*BASELINES, *(name for model in models for name in _score_names(model))]
-    scores = by_name(scores, "scores", taken=[*built_in, *KEYS, "coverage"])
     learners = by_name(learners, "learners", taken=LEARNERS)
     noise = as_parameter(noise, "noise", high=1)
     rare_share = as_parameter(rare_share, "rare_share", high=1)
     neighbours, ccp_alpha = as_count(neighbours, "neighbours"), as_parameter(ccp_alpha, "ccp_alpha")
 
-    def cross_validate(trial: Trial, setting: str) -> Iterator[tuple[str, Row]]:
-        """Each learner's rows of the four tables, from its predictions pooled over the folds."""
+    def cross_validate(trial: Trial, setting: str) -> Iterator[tuple[object, ErrorFlags]]:
+        """Each learner's part of the four tables, from its predictions pooled over the folds."""
         rng = np.random.default_rng(trial.seed)
         outcomes: dict[str, list[tuple[Numbers, Mask]]] = {}
         for train, test in splits(trial.y, folds, rng):  # drawn first, so settings share them
@@ -124,16 +116,15 @@ def error_flag_study(
                 outcomes.setdefault(name, []).append((counts, guess != trial.y[test]))
         for name, by_fold in outcomes.items():
             counts, wrong = map(np.concatenate, zip(*by_fold, strict=True))
-            key = {"dataset": trial.name, "setting": setting, "learner": name}
-            for table, row in _measure(counts, wrong, models, scores):
-                yield table, key | row
+            tables = _measure(counts, wrong, suspicion(counts, models, scores), models)
+            yield (trial.name, setting, name), tables
 
     jobs = product(trials(datasets, repeats, max_rows, seed), SETTINGS)
-    found = run_jobs(cross_validate, jobs, n_jobs)
+    keys, found = zip(*run_jobs(cross_validate, jobs, n_jobs), strict=True)
 
-    def mean(table: str, *keys: str) -> pd.DataFrame:
-        rows = pd.DataFrame(row for name, row in found if name == table)
-        return rows.groupby([*KEYS, *keys], sort=False).mean()
+    def mean(table: str, *own_keys: str) -> pd.DataFrame:
+        rows = pd.concat([getattr(each, table) for each in found], keys=keys, names=KEYS)
+        return rows.groupby([*KEYS, *own_keys], sort=False).mean()
 
     return ErrorFlags(
         mean("auroc"), mean("risk", "coverage"), mean("cells", "model", "reading"), mean("overview")
@@ -155,18 +146,19 @@ def suspicion(
         "Laplace top probability": -smoothed.max(1) / smoothed.sum(1),
     }
     for name, model in models.items():
-        gap = entropy_gap(n, model)
+        gap = columns[f"{name} gap"] = entropy_gap(n, model)
         # Uniform counts: the set holds the uniform distribution, which elsewhere scores 1.
-        normalised = np.nan_to_num(normalized_gap(n, model), nan=1)
-        columns.update(zip(_score_names(name), (gap, normalised, H + gap), strict=True))
-    for name, score in (scores or {}).items():
+        columns[f"{name} normalised gap"] = np.nan_to_num(normalized_gap(n, model), nan=1)
+        columns[f"{name} H*"] = H + gap
+    for name, score in by_name(scores, "scores", taken=[*columns, *KEYS, "coverage"]).items():
         columns[name] = checked_score(name, score(counts[seen]), len(n))
     table = pd.DataFrame(columns, np.flatnonzero(seen), dtype=float).round(DECIMALS)
     return table.reindex(range(len(counts)), fill_value=np.inf)  # no evidence is the most suspect
 
 
-def _score_names(model: str) -> list[str]:
-    return [f"{model} gap", f"{model} normalised gap", f"{model} H*"]
+def _winners(tests: pd.DataFrame) -> int:
+    better = (tests["Holm p"] < 0.05) & (tests["mean lead"] > 0)
+    return better.groupby(tests.this).all().sum()
 
 
 def _with_rare_class(y: Indices, train: Indices, share: float, rng: np.random.Generator) -> Indices:
@@ -197,34 +189,32 @@ def _fitted(
 
 
 def _measure(
-    counts: Numbers, wrong: Mask, models: Mapping[str, Model], added: Mapping[str, Score]
-) -> Iterator[tuple[str, Row]]:
-    """The rows for one data set, setting and learner, each with the name of its table."""
-    scores = {name: column.to_numpy() for name, column in suspicion(counts, models, added).items()}
-    yield "auroc", {name: auroc(score, wrong) for name, score in scores.items()}
-
+    counts: Numbers, wrong: Mask, table: pd.DataFrame, models: Iterable[str]
+) -> ErrorFlags:
+    """The tables for one data set, setting and learner."""
+    scores = {name: column.to_numpy() for name, column in table.items()}
     kept = COVERAGE * len(wrong)
+    areas = {name: auroc(score, wrong) for name, score in scores.items()}
     risk = {name: errors_among_lowest(score, wrong, kept) / kept for name, score in scores.items()}
-    for i, coverage in enumerate(COVERAGE):
-        yield "risk", {"coverage": coverage} | {name: risk[name][i] for name in risk}
-
     seen = counts.any(1)
     uniform = seen & (np.ptp(counts, axis=1) == 0)
-    shares = {"error rate": wrong, "empty": ~seen, "uniform": uniform}
-    yield "overview", {name: mask.mean() for name, mask in shares.items()}
+    overview = {"error rate": wrong.mean(), "empty": (~seen).mean(), "uniform": uniform.mean()}
 
     # Table 4's cells: split at half of log K by entropy, then each half at its median gap.
     high_H = scores["H"] > round(np.log(counts.shape[1]) / 2, DECIMALS)
     halves = [(seen & ~high_H, READINGS[:2]), (seen & high_H, READINGS[2:])]
-    for model, (half, (low_gap_reading, high_gap_reading)) in product(models, halves):
+    cells, n = [], len(wrong)
+    for model, (half, (low_gap, high_gap)) in product(models, halves):
         gap, errors = scores[f"{model} gap"][half], wrong[half]
         is_low = gap <= (np.median(gap) if half.any() else 0)
         # For comparison: the errors in cells of the same sizes, if N alone made the split.
-        low_by_N = errors_among_lowest(scores["N"][half], errors, is_low.sum())
-        for reading, in_cell, by_N in [
-            (low_gap_reading, is_low, low_by_N),
-            (high_gap_reading, ~is_low, errors.sum() - low_by_N),
-        ]:
-            totals = {"share": in_cell.sum(), "errors": errors[in_cell].sum(), "errors by N": by_N}
-            cell = {name: total / len(wrong) for name, total in totals.items()}
-            yield "cells", {"model": model, "reading": reading, **cell}
+        by_N = errors_among_lowest(scores["N"][half], errors, is_low.sum())
+        cells.append((model, low_gap, is_low.sum() / n, errors[is_low].sum() / n, by_N / n))
+        by_N = errors.sum() - by_N
+        cells.append((model, high_gap, (~is_low).sum() / n, errors[~is_low].sum() / n, by_N / n))
+    return ErrorFlags(
+        pd.DataFrame([areas]),
+        pd.DataFrame(risk | {"coverage": COVERAGE}),
+        pd.DataFrame(cells, columns=["model", "reading", "share", "errors", "errors by N"]),
+        pd.DataFrame([overview]),
+    )

@@ -1,11 +1,13 @@
 """Study 2: does caution make better trees under label noise?"""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.tree import DecisionTreeClassifier
 
 from .._input.parameters import as_parameter
@@ -15,13 +17,11 @@ from ..errors import InputError
 from ..learn.growing import Grower
 from ..learn.nodes import Nodes
 from ..models import ANPIM, IDM, Model
-from .protocol import Trial, run_jobs, splits, trials, with_noise
-
-Choice = tuple[Model | None, float]  # a model, or None for CART, and ccp_alpha
+from .protocol import Datasets, Trial, run_jobs, splits, trials, with_noise
 
 
 def noisy_tree_study(
-    datasets: Mapping[str, tuple[ArrayLike, ArrayLike]],
+    datasets: Datasets,
     *,
     models: Mapping[str, Model] | None = None,
     noise: Sequence[float] = (0, 0.1, 0.2, 0.3),
@@ -43,27 +43,36 @@ def noisy_tree_study(
     if not (len(noise) and len(alphas) and len(s_values)):
         raise InputError("noise, alphas and s_values each need at least one value")
     rates = [as_parameter(rate, "noise", high=1) for rate in noise]
-    alphas = [as_parameter(alpha, "each alpha") for alpha in alphas]
+    # The smallest tree comes first, and so wins a tie.
+    alphas = sorted((as_parameter(alpha, "each alpha") for alpha in alphas), reverse=True)
+    tuned = [IDM(s) for s in sorted(s_values, reverse=True)]
     models = {"IDM": IDM(1), "A-NPI-M": ANPIM()} if models is None else as_models(models)
-    methods = _methods(models, alphas, s_values)
 
-    def cross_validate(trial: Trial, rate: float) -> list[tuple[str, float, str, float, int]]:
+    def candidates(X: Array, y: Indices, K: int) -> dict[str, list[Callable[[], Nodes]]]:
+        """The trees that each method chooses among, on these rows. Each is made when called."""
+        grow = partial(Grower, X.T, y, np.ones_like(y), K)
+        full = {"CART": _cart(X, y, K)} | {name: grow(models[name]).grow() for name in models}
+        methods: dict[str, Any] = {name: [partial(full[name].pruned, 0)] for name in full}
+        methods["IDM, s tuned"] = [grow(model).grow for model in tuned]
+        for name, tree in full.items():
+            methods[f"{name}, pruned"] = [partial(tree.pruned, alpha) for alpha in alphas]
+        if len(methods) != 2 * len(models) + 3:
+            raise InputError("a model has the name of one of the study's own methods")
+        return methods
+
+    def cross_validate(trial: Trial, rate: float) -> Iterator[tuple[object, ...]]:
         rng = np.random.default_rng(trial.seed)
-        X = trial.X.astype(np.float32).astype(float)  # as scikit-learn's trees see it
-        rows = []
+        features = trial.X.astype(np.float32).astype(float)  # as scikit-learn's trees see it
         for train, test in splits(trial.y, folds, rng):  # drawn first, so rates share them
-            y = with_noise(trial.y[train], trial.K, rate, rng)
-            inner = [
-                (_trees(X[train[fit]], y[fit], trial.K), (X[train[held]], y[held]))
-                for fit, held in splits(y, inner_folds, rng)
-            ]
-            outer = _trees(X[train], y, trial.K)
-            for method, choices in methods.items():
-                hits = [[_hits(tree(*each), *held) for each in choices] for tree, held in inner]
-                best = outer(*choices[np.sum(hits, axis=0).argmax()])
-                accuracy = _hits(best, X[test], trial.y[test]) / len(test)
-                rows.append((trial.name, rate, method, accuracy, len(best.leaf_depths())))
-        return rows
+            X, y = features[train], with_noise(trial.y[train], trial.K, rate, rng)
+            hits: dict[str, Any] = defaultdict(int)  # of each candidate, over the inner folds
+            for fit, held in splits(y, inner_folds, rng):
+                for method, trees in candidates(X[fit], y[fit], trial.K).items():
+                    hits[method] += np.array([_hits(tree(), X[held], y[held]) for tree in trees])
+            for method, trees in candidates(X, y, trial.K).items():
+                best = trees[hits[method].argmax()]()
+                accuracy = _hits(best, features[test], trial.y[test]) / len(test)
+                yield trial.name, rate, method, accuracy, len(best.leaf_depths())
 
     jobs = product(trials(datasets, repeats, max_rows, seed), rates)
     rows = run_jobs(cross_validate, jobs, n_jobs)
@@ -71,40 +80,11 @@ def noisy_tree_study(
     return table.groupby(["dataset", "noise", "method"], sort=False).mean()
 
 
-def _methods(
-    models: Mapping[str, Model], alphas: Sequence[float], s_values: Sequence[float]
-) -> dict[str, list[Choice]]:
-    """The trees that each method chooses among. The smallest is first, and so wins a tie."""
-    growers: dict[str, Model | None] = {"CART": None, **models}
-    methods: dict[str, list[Choice]] = {name: [(model, 0)] for name, model in growers.items()}
-    methods["IDM, s tuned"] = [(IDM(s), 0) for s in sorted(s_values, reverse=True)]
-    for name, model in growers.items():
-        methods[f"{name}, pruned"] = [(model, alpha) for alpha in sorted(alphas, reverse=True)]
-    if len(methods) != 2 * len(models) + 3:
-        raise InputError("a model has the name of one of the study's own methods")
-    return methods
-
-
-def _trees(X: Array, y: Indices, K: int) -> Callable[[Model | None, float], Nodes]:
-    """What gives the tree for each choice, on these rows. Each model's is grown only once."""
-    grown: dict[object, Nodes] = {}
-
-    def tree(model: Model | None, alpha: float) -> Nodes:
-        key = model if type(model) is IDM else id(model)  # a user's model need not be hashable
-        if key not in grown:
-            grown[key] = _grow(X, y, K, model)
-        return grown[key].pruned(alpha) if alpha else grown[key]
-
-    return tree
-
-
 def _hits(tree: Nodes, X: Array, y: Indices) -> int:
     return int((tree.counts[tree.leaves(X)].argmax(1) == y).sum())
 
 
-def _grow(X: Array, y: Indices, K: int, model: Model | None) -> Nodes:
-    if model is not None:
-        return Grower(X.T, y, np.ones_like(y), K, model).grow()
+def _cart(X: Array, y: Indices, K: int) -> Nodes:
     cart = DecisionTreeClassifier(criterion="entropy", random_state=0).fit(X, y)
     t = cart.tree_
     counts = np.zeros((t.node_count, K), int)

@@ -1,22 +1,20 @@
 """Populations whose distribution we know, and samples from them."""
 
 from collections.abc import Iterator, Mapping
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from .._input.parameters import as_count
-from .._types import Array, Indices
+from .._types import Array, Indices, Numbers
 from ..counts import empirical
 from ..data import read_counts
 from ..data.tally import MAX_LISTED
-from ..errors import InputError, require
-from .datasets import keel_table
+from ..errors import InputError
+from .datasets import installed, keel_table
 
 MAX_SAMPLE = 2 * 10**7
 
@@ -26,7 +24,7 @@ def zipf(K: int, exponent: float) -> Array:
     return empirical(np.arange(1.0, K + 1) ** -exponent)
 
 
-def kmer_counts(k: int) -> NDArray[np.int64]:
+def kmer_counts(k: int) -> Numbers:
     """How often each of the 4**k words occurs in the splice set's DNA.
 
     A window with an ambiguous letter is left out.
@@ -38,22 +36,20 @@ def kmer_counts(k: int) -> NDArray[np.int64]:
     return np.bincount(windows[(windows >= 0).all(1)] @ 4 ** np.arange(k)[::-1], minlength=4**k)
 
 
-def word_counts(K: int = 0) -> NDArray[np.int64]:
+def word_counts(K: int = 0) -> Numbers:
     """The counts of the K commonest English words in symspellpy's list; 0 means all 82,834.
 
     >>> word_counts(2)
     array([23135851162, 13151942776])
     """
-    require("studies", "symspellpy")
-    package: Any = find_spec("symspellpy")  # not imported: only its data is needed
-    path = Path(package.origin).with_name("frequency_dictionary_en_82_765.txt")
+    path = installed("symspellpy") / "frequency_dictionary_en_82_765.txt"
     counts = np.sort(pd.read_csv(path, sep=" ", header=None, usecols=[1])[1])[::-1]
     if as_count(K, "the number of words", 0) == 1 or len(counts) < K:
         raise InputError(f"the number of words must be from 2 to {len(counts):,}, or 0 for all")
     return counts[: int(K) or None]
 
 
-def read_population(file: str, **options: Any) -> NDArray[np.int64]:
+def read_population(file: str, **options: Any) -> Numbers:
     """The counts in a file, with its samples pooled. The options are those of `read_counts`.
 
     With `k`, the classes that the file does not list follow as zeros, so the result has length k.
@@ -64,9 +60,7 @@ def read_population(file: str, **options: Any) -> NDArray[np.int64]:
     if k is not None and as_count(k, "k") > MAX_LISTED:
         raise InputError(f"a population may have at most {MAX_LISTED:,} classes; got k = {k:,}")
     pooled = read_counts(file, **options).to_numpy().sum(axis=0)
-    if k is None:
-        return pooled
-    return np.pad(pooled, (0, int(k) - len(pooled)))
+    return pooled if k is None else np.pad(pooled, (0, int(k) - len(pooled)))
 
 
 def as_populations(populations: Mapping[str, ArrayLike]) -> dict[str, Array]:

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import joblib
@@ -16,6 +17,7 @@ from ..errors import InputError
 from .datasets import checked
 
 T = TypeVar("T")
+Datasets = Mapping[str, tuple[ArrayLike, ArrayLike]]  # pairs (X, y), by name
 
 
 class Trial(NamedTuple):
@@ -34,9 +36,7 @@ def seed_of(seed: int, *identity: object) -> list[int]:
     return [as_count(seed, "seed", 0), zlib.crc32(" ".join(map(str, identity)).encode())]
 
 
-def trials(
-    datasets: Mapping[str, tuple[ArrayLike, ArrayLike]], repeats: int, max_rows: int, seed: int
-) -> Iterator[Trial]:
+def trials(datasets: Datasets, repeats: int, max_rows: int, seed: int) -> Iterator[Trial]:
     """Every repeat of a data set gets the same random `max_rows` of its rows; 0 means all."""
     most = as_count(max_rows, "max_rows", 0) or None
     for name, (X, y) in checked(datasets).items():
@@ -70,12 +70,11 @@ def run_jobs(
     """job(*each) for each tuple of arguments, with all that they give joined in one list."""
     if n_jobs == 0:
         raise InputError("n_jobs must be a number of processes, or -1 for one on each core; got 0")
-    calls = [joblib.delayed(_on_one_thread)(job, *each) for each in arguments]
+
+    def on_one_thread(each: Iterable[object]) -> list[T]:
+        with threadpool_limits(1):  # threads would break ties among neighbours in their own order
+            return list(job(*each))
+
+    calls = list(map(joblib.delayed(on_one_thread), arguments))
     results = joblib.Parallel(n_jobs, return_as="generator")(calls)
-    progress = tqdm(results, total=len(calls), unit="job", mininterval=1)
-    return [row for rows in progress for row in rows]
-
-
-def _on_one_thread(job: Callable[..., Iterable[T]], *arguments: object) -> list[T]:
-    with threadpool_limits(1):  # threads would break ties among neighbours in their own order
-        return list(job(*arguments))
+    return list(chain.from_iterable(tqdm(results, total=len(calls), unit="job", mininterval=1)))

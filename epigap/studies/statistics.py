@@ -1,10 +1,10 @@
 """Scores for rankings with ties, and tests across data sets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import product
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy.stats import wilcoxon
 
 from .._types import Array, Mask
@@ -37,19 +37,7 @@ def errors_among_lowest(score: Array, wrong: Mask, kept: Array) -> Array:
     return np.interp(kept, np.r_[0, sizes.cumsum()], np.r_[0, np.bincount(group, wrong).cumsum()])
 
 
-def holm(p: ArrayLike) -> Array:
-    """P-values corrected for being one of several.
-
-    >>> holm([0.01, 0.04, 0.03])
-    array([0.03, 0.06, 0.06])
-    """
-    order = np.argsort(p, kind="stable")
-    corrected = np.empty(len(order))
-    corrected[order] = np.maximum.accumulate(np.asarray(p)[order] * np.arange(len(order), 0, -1))
-    return corrected.clip(0, 1)
-
-
-def compare(table: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> pd.DataFrame:
+def compare(table: pd.DataFrame, pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
     """Wins, losses and two-sided Wilcoxon tests, Holm-corrected over these pairs of columns.
 
     The table has a row for each data set, and higher is better. Ties are left out of the test.
@@ -61,9 +49,14 @@ def compare(table: pd.DataFrame, pairs: Sequence[tuple[str, str]]) -> pd.DataFra
         # SciPy's default can be a slow, random permutation test when differences tie.
         method = "exact" if decided.abs().is_unique else "approx"
         p = wilcoxon(decided, method=method).pvalue if len(decided) > 1 else 1.0
-        tally = (int(n.sum()) for n in (lead > 0, lead == 0, lead < 0))
-        rows.append((ours, theirs, lead.mean(), *tally, p))
+        rows.append((ours, theirs, lead.mean(), sum(lead > 0), sum(lead == 0), sum(lead < 0), p))
     result = pd.DataFrame(
         rows, columns=["this", "against", "mean lead", "wins", "ties", "losses", "p"]
     )
-    return result.assign(p=holm(result["p"])).rename(columns={"p": "Holm p"})
+    rising = result.pop("p").sort_values()
+    result["Holm p"] = (rising * np.arange(len(rising), 0, -1)).cummax().clip(upper=1)
+    return result
+
+
+def against_baselines(table: pd.DataFrame, baselines: list[str]) -> pd.DataFrame:
+    return compare(table, product(table.columns.drop(baselines), baselines))

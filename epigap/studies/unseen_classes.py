@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from itertools import product
+from functools import partial
 from math import ceil
 from typing import NamedTuple, TypeAlias
 
@@ -11,8 +11,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from .. import Hull, entropy, entropy_gap, min_entropy
@@ -21,14 +21,15 @@ from .._types import Array, Indices
 from ..errors import InputError
 from ..learn import credal_set
 from .additions import by_name, checked_score, fitted_copy
-from .protocol import Trial, run_jobs, seed_of, splits, trials
-from .statistics import auroc, compare
+from .protocol import Datasets, Trial, run_jobs, seed_of, splits, trials
+from .statistics import against_baselines, auroc
 
 TASKS = ("new class", "errors")
 LEARNERS = ("forest", "soft forest", "networks")
-SCORES = ("hull gap", "envelope gap", "H*", "H* − min H")
-BASELINES = ("mutual information", "H", "top probability")
+SCORES = ["hull gap", "envelope gap", "H*", "H* − min H"]
+BASELINES = ["mutual information", "H", "top probability"]
 RUN = ["learner", "dataset", "held out", "repeat"]  # classes count from 0, in sorted order
+SIZE = ["members", "whole"]  # how many of an ensemble predicted, and whether that is all
 FACTS = ("new", "wrong", "K", "voted", "one-hot", "H* = log K")  # of each prediction
 DECIMALS = 7  # a hull's H* is proved to 1e-9, and what lies below that must not break ties
 FEWER = (2, 5, 10, 30)  # members, for `growth`
@@ -46,12 +47,11 @@ class UnseenClasses(NamedTuple):
 
     def tests(self, task: str, learner: str) -> pd.DataFrame:
         """Every score against every baseline, with Holm's correction over all those pairs."""
-        table = self.auroc.xs((task, learner), level=["task", "learner"])
-        return compare(table, list(product(table.columns.drop(list(BASELINES)), BASELINES)))
+        return against_baselines(self.auroc.loc[task].loc[learner], BASELINES)
 
 
 def unseen_class_study(
-    datasets: Mapping[str, tuple[ArrayLike, ArrayLike]],
+    datasets: Datasets,
     *,
     scores: Mapping[str, Score] | None = None,
     learners: Mapping[str, Ensemble] | None = None,
@@ -67,46 +67,40 @@ def unseen_class_study(
     """Train three ensembles without one class, and rank their predictions by each score.
 
     `datasets` maps names to pairs (X, y) of three classes or more. `held_out` classes of each,
-    drawn at random, take a turn as the new one; 0 means all. docs/studies.md describes the design.
+    drawn at random, take a turn as the new one; 0 means all.
 
     `scores` and `learners` add yours to the study's own, by name. A score takes a `Hull`, whose
     `members` have shape (rows, members, K), and returns a number for each row, higher if it is more
     suspect. A learner is a scikit-learn ensemble or a list of classifiers; the study fits copies.
     """
-    scores = by_name(scores, "scores", taken=[*SCORES, *BASELINES, *FACTS, *RUN, "task", "members"])
+    scores = by_name(scores, "scores", taken=[*SCORES, *BASELINES, *FACTS, *RUN, "task", *SIZE])
     learners = by_name(learners, "learners", taken=LEARNERS)
     trees, networks = as_count(trees, "trees", 2), as_count(networks, "networks", 2)
     names = [*SCORES, *scores, *BASELINES]
 
-    def cross_validate(trial: Trial, new: int) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
-        """The study's `rows` and `growth`, with the class `new` kept out of training."""
+    def cross_validate(trial: Trial, new: int) -> Iterator[pd.DataFrame]:
+        """The predictions of each ensemble's first members, with the class `new` kept from it."""
         X, y, rng = trial.X, trial.y, np.random.default_rng([*trial.seed, 1 + new])
-        by_fold: dict[tuple[str, int], list[pd.DataFrame]] = {}
+        run = {"dataset": trial.name, "held out": new, "repeat": trial.repeat}
         for train, test in splits(y, folds, np.random.default_rng(trial.seed)):
             train, state = train[y[train] != new], int(rng.integers(2**31))
-            known = np.unique(y[train])
-            for name, hull in _hulls(X[train], y[train], X[test], trees, networks, learners, state):
-                M = hull.members.shape[1]
+            ensembles = _ensembles(trees, networks, len(train), state) | learners
+            for name, ensemble in ensembles.items():
+                P = credal_set(_fitted(ensemble, X[train], y[train], state), X[test]).members
+                M = P.shape[1]
                 for members in [*(m for m in FEWER if m < M), M]:
-                    found = _describe(Hull(hull.members[:, :members]), known, y[test], scores)
-                    by_fold.setdefault((name, members), []).append(found)
-
-        whole, growth = {}, []
-        for (name, members), tables in by_fold.items():
-            rows = pd.concat(tables)
-            whole[name, trial.name, new, trial.repeat] = rows  # the last one has all the members
-            areas = {score: auroc(rows[score].to_numpy(), rows.new.to_numpy()) for score in names}
-            key = {"learner": name, "dataset": trial.name, "members": members}
-            growth.append(key | areas | {"H* = log K": rows["H* = log K"].mean()})
-        yield pd.concat(whole, names=RUN).reset_index(RUN), pd.DataFrame(growth)
+                    found = _describe(Hull(P[:, :members]), np.unique(y[train]), y[test], scores)
+                    yield found.assign(learner=name, **run, members=members, whole=members == M)
 
     jobs = [
         (trial, new)
         for trial in trials(datasets, repeats, max_rows, seed)
         for new in _classes_to_hold_out(trial, as_count(held_out, "held_out", 0) or None, seed)
     ]
-    found = run_jobs(cross_validate, jobs, n_jobs)
-    rows, growth = (pd.concat(tables, ignore_index=True) for tables in zip(*found, strict=True))
+    found = pd.concat(run_jobs(cross_validate, jobs, n_jobs))
+    rows = found[found.whole].drop(columns=SIZE).reset_index(drop=True)
+    runs = found.groupby([*RUN, "members"], sort=False)
+    growth = _areas(runs, names, "new").join(runs["H* = log K"].mean())
     growth = growth.groupby(["learner", "dataset", "members"], sort=False).mean()
     return UnseenClasses(rows, aurocs(rows, names), growth)
 
@@ -135,15 +129,14 @@ def suspicion(hull: Hull) -> pd.DataFrame:
 
 def aurocs(rows: pd.DataFrame, scores: list[str]) -> pd.DataFrame:
     """Each column's AUROC by task, learner and data set: the mean of the runs that define it."""
-    cases = (rows, "new"), (rows[~rows["new"]], "wrong")
-    found = {
-        (task, *key): [auroc(run[name].to_numpy(), run[truth].to_numpy()) for name in scores]
-        for task, (part, truth) in zip(TASKS, cases, strict=True)
-        for key, run in part.groupby(RUN, sort=False)
-    }
-    index = pd.MultiIndex.from_tuples(found, names=["task", *RUN])
-    table = pd.DataFrame(found.values(), index, scores)
+    new = _areas(rows.groupby(RUN, sort=False), scores, "new")
+    errors = _areas(rows[~rows.new].groupby(RUN, sort=False), scores, "wrong")
+    table = pd.concat([new, errors], keys=TASKS, names=["task"])
     return table.groupby(["task", "learner", "dataset"], sort=False).mean()
+
+
+def _areas(runs: pd.api.typing.DataFrameGroupBy, scores: list[str], truth: str) -> pd.DataFrame:
+    return runs[[*scores, truth]].apply(lambda run: run[scores].apply(auroc, wrong=run[truth]))
 
 
 def _classes_to_hold_out(trial: Trial, most: int | None, seed: int) -> list[int]:
@@ -176,46 +169,33 @@ def _describe(
     return pd.DataFrame(facts).join(scores)
 
 
-def _hulls(
-    X: Array,
-    y: Indices,
-    X_test: Array,
-    trees: int,
-    networks: int,
-    added: Mapping[str, Ensemble],
-    state: int,
-) -> Iterator[tuple[str, Hull]]:
-    """Each learner's name, and the hulls of its members' predictions."""
-    for name, leaf in {"forest": 1, "soft forest": SOFT_LEAF}.items():
-        forest = RandomForestClassifier(trees, min_samples_leaf=leaf, random_state=state)
-        yield name, credal_set(forest.fit(X, y), X_test)
-
-    scaler = StandardScaler()
-    scaled = scaler.fit_transform(X)
-    members = [_network(scaled, y, state + 1 + m) for m in range(networks)]
-    yield "networks", credal_set(members, scaler.transform(X_test))
-
-    for name, learner in added.items():
-        if isinstance(learner, list | tuple):
-            fitted = [fitted_copy(member, X, y, state + m) for m, member in enumerate(learner)]
-        else:
-            fitted = fitted_copy(learner, X, y, state)
-        yield name, credal_set(fitted, X_test)
-
-
-def _network(X: Array, y: Indices, state: int) -> MLPClassifier:
-    """Trained for a fixed time: a stopping rule could fire at another step on another processor."""
-    epochs = ceil(STEPS / ceil(len(y) / BATCH))
-    network = MLPClassifier(
-        (HIDDEN,),
-        batch_size=min(BATCH, len(y)),
+def _ensembles(trees: int, networks: int, rows: int, state: int) -> dict[str, Ensemble]:
+    """The study's own, for this many training rows."""
+    # A fixed time, since a stopping rule could fire at another step on another processor.
+    epochs = ceil(STEPS / ceil(rows / BATCH))
+    network = partial(
+        MLPClassifier,
+        HIDDEN,
+        batch_size=min(BATCH, rows),
         learning_rate_init=RATE,
         max_iter=epochs,
         n_iter_no_change=epochs,
-        random_state=state,
     )
+    return {
+        "forest": RandomForestClassifier(trees),
+        "soft forest": RandomForestClassifier(trees, min_samples_leaf=SOFT_LEAF),
+        "networks": [
+            make_pipeline(StandardScaler(), network(random_state=state + 1 + m))
+            for m in range(networks)
+        ],
+    }
+
+
+def _fitted(ensemble: Ensemble, X: Array, y: Indices, state: int) -> Ensemble:
+    if not isinstance(ensemble, list | tuple):
+        return fitted_copy(ensemble, X, y, state)
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum iterations")
         # scikit-learn turns Ctrl-C into this warning, and would keep half a network.
         warnings.filterwarnings("error", "Training interrupted")
-        return network.fit(X, y)
+        return [fitted_copy(member, X, y, state + m) for m, member in enumerate(ensemble)]

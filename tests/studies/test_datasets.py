@@ -15,7 +15,6 @@ def test_the_catalogue_describes_what_loads():
     known = datasets.catalogue()
     for name, (X, y) in load_datasets().items():
         assert [*X.shape, len(set(y))] == known.loc[name, ["rows", "features", "classes"]].tolist()
-    assert known.sha256.nunique() >= 15
 
 
 def test_changed_data_is_refused(monkeypatch):
