@@ -9,6 +9,7 @@ from pathlib import Path
 import nbformat
 from nbformat import v4
 
+from epigap.notebook.folders import LOCK
 from epigap.runner.notebooks import KERNEL
 
 ROOT = Path(__file__).parents[1]
@@ -35,9 +36,9 @@ def python(*arguments, cwd, **environment):
 
 
 def snapshot(folder):
-    return {
-        p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
-    }
+    """Every file but the lock, which Windows deletes after use."""
+    files = [path for path in folder.rglob("*") if path.is_file() and path.name != LOCK]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def copy_with_a_wrong_gap(folder, error, plain=False):

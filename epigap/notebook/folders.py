@@ -80,8 +80,8 @@ def write_together(changes: Iterable[Change]) -> None:
 def refuse_edits(folder: Path, names: Iterable[str] = ()) -> Manifest:
     """Raise now if we could not publish these names here later; return the manifest."""
     refuse_unwritable(folder)
-    # Taking a lock makes its file, and a mere check should leave nothing behind.
-    with locked(folder) if (folder / LOCK).exists() else nullcontext():
+    # Taking a lock makes its file, which a mere check must not leave in a folder that is not ours.
+    with locked(folder) if any(folder.glob(".epigap-*")) else nullcontext():
         return _checked_manifest(folder, names)
 
 

@@ -50,7 +50,10 @@ def workspace(launcher: Launcher, files: Mapping[str, bytes] | None = None) -> I
             """Ignores installed kernels, one of which may be another Python called "python3"."""
 
             def __init__(self, **options: Any) -> None:
-                super().__init__(**(options | _connection(scratch)))
+                options["connection_file"] = str(scratch / "kernel.json")
+                if has_room_for_sockets(scratch):  # no race for ports, and no warning about TCP
+                    options.update(transport="ipc", ip=str(scratch / SOCKETS / "k"))
+                super().__init__(**options)
                 on_stop.append(lambda: _kill(self))
 
             @property
@@ -69,13 +72,6 @@ def workspace(launcher: Launcher, files: Mapping[str, bytes] | None = None) -> I
 
 def has_room_for_sockets(folder: Path) -> bool:
     return os.name == "posix" and len(os.fsencode(folder)) < MAX_SOCKET_FOLDER
-
-
-def _connection(scratch: Path) -> dict[str, str]:
-    options = {"connection_file": str(scratch / "kernel.json")}
-    if has_room_for_sockets(scratch):  # no race for ports, and no warning about plain TCP
-        options.update(transport="ipc", ip=str(scratch / SOCKETS / "k"))
-    return options
 
 
 def _kill(kernel: AsyncKernelManager) -> None:

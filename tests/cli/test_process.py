@@ -85,6 +85,7 @@ def test_a_stopped_command_leaves_nothing_behind(words, ready, stop, status, tmp
             assert bytes(scratch) not in command.read_bytes()
 
 
+@pytest.mark.skipif(os.name != "posix", reason="makes a symbolic link")
 @pytest.mark.parametrize("words", ["reproduce", "run start", "sweep start -g s 1"])
 def test_an_unwritable_folder_is_found_before_the_work(words, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
