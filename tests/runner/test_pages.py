@@ -98,8 +98,8 @@ def test_a_runs_page(tmp_path, monkeypatch, capfd):
         assert words in page.text
     assert "[numbers" not in page.text
     assert "The notebook has warnings" in page.text
-    assert str(tmp_path) not in page.text
-    assert capfd.readouterr().err.count(str(tmp_path / "my data")) == 2  # the sender sees both
+    assert tmp_path.name not in page.text
+    assert capfd.readouterr().err.count(tmp_path.name) == 2  # the sender sees both
 
 
 @pytest.mark.parametrize(("text", "warned"), [("\r 0%\r100%\n", False), ("\r 0%\nCare!\n", True)])
