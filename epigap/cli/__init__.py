@@ -1,6 +1,7 @@
 """The `epigap` command."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -23,8 +24,10 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
-    words = sys.argv[1:] if argv is None else list(argv)
-    return exit_status(lambda: _command(words))
+    if argv is None:  # the process is ours, and on a desktop each plot would get a window
+        os.environ["MPLBACKEND"] = "agg"
+        argv = sys.argv[1:]
+    return exit_status(lambda: _command(list(argv)))
 
 
 def _command(words: list[str]) -> int:

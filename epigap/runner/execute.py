@@ -11,7 +11,6 @@ from contextlib import closing
 from copy import deepcopy
 from dataclasses import dataclass
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import joblib
@@ -62,6 +61,7 @@ def execute(
     """Run a copy of the notebook in a new `workspace`. A failure is returned, not raised."""
     with workspace(as_the_user) as (saved, manager_class):
         path = saved.with_name("executed.ipynb")
+        (saved / CONTENTS).touch()
         crash = ""
         try:
             papermill.execute_notebook(
@@ -80,11 +80,12 @@ def execute(
         except RuntimeError as error:  # the kernel died, or never started
             crash = f"{name}: {error}"
         executed = notebooks.read(path) if path.exists() else deepcopy(notebook)
+        *whole_lines, _cut_short = (saved / CONTENTS).read_bytes().split(b"\n")
         return Run(
             name=name,
             notebook=notebooks.tidy(executed),
             files={f"{p.parent.name}/{p.name}": p.read_bytes() for p in saved.glob("*/*")},
-            contents=_json_lines(saved / CONTENTS),
+            contents=[json.loads(line) for line in whole_lines],
             error=crash or _first_error(name, executed),
             versions=versions(),
         )
@@ -105,14 +106,6 @@ def _first_error(name: str, notebook: NotebookNode) -> str:
                 where = f"{name}, cell [{cell.execution_count}] ({first_line[:60]})"
                 return f"{where}: {output.ename}: {output.evalue}"
     return ""
-
-
-def _json_lines(path: Path) -> list[Any]:
-    """The value on each line of a file, if it exists. A failed write may cut the last one short."""
-    if not path.exists():
-        return []
-    *whole_lines, _unfinished = path.read_bytes().split(b"\n")
-    return [json.loads(line) for line in whole_lines]
 
 
 class Outcome(Protocol):

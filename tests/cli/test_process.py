@@ -41,6 +41,15 @@ def test_output_can_be_thrown_away():
     assert subprocess.call([*EPIGAP, "gap", "3", "1"], stdout=subprocess.DEVNULL) == 0
 
 
+def test_a_sweep_draws_without_the_desktops_backend(tmp_path):
+    code = "import pandas, epigap.notebook as nb; nb.show_table(pandas.DataFrame({'y': [x]}), 't')"
+    write_notebook(tmp_path / "a.ipynb", code, parameters="x: float = 1")
+    words = ["sweep", "a.ipynb", "-g", "x", "1,2", "--out", "out"]
+    result = python("-m", "epigap", *words, cwd=tmp_path, MPLBACKEND="module://no_display")
+    assert result.returncode == 0, result.stderr
+    assert "<img" in (tmp_path / "out/report.html").read_text("utf-8")
+
+
 def test_gap_ends_quietly_when_its_reader_leaves(tmp_path):
     (tmp_path / "big.csv").write_text("a,b\n" + "3,1\n" * 5000)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
