@@ -15,7 +15,7 @@ from epigap.runner import notebooks
 from epigap.runner.execute import execute
 from epigap.runner.parameters import declared
 
-PARAMETERS = {path: declared(notebooks.read(path)) for path in notebooks.shipped("[pe]*")}
+PARAMETERS = {path: declared(notebooks.read(path)) for path in notebooks.shipped("[pes]*")}
 BATCH = [[9, 1], [5, 5]]
 WRONG = {  # for each type, values of another shape
     "int": [[9], [], 2.5],
