@@ -178,7 +178,7 @@ SURVEY = numbered("Done,Who,Q2\nDone,Who are you?,What now?\n{x},{y},{z}\n", "10
         ("tree,seen\n" + LIST, {"class_column": "tree"}, {"count_column": "seen"}),
         ("site,tree,n\n" + LONG, {"class_column": "tree"}, {"count_column": "n"}),
         ("site,tree,n\n" + LONG + "Total,elm,15\n", COUNTED, {"group_column": "site"}),
-        ("site,tree,n\n" + LONG + "Total,,33\n", BY_SITE, {"exclude": [""]}),
+        ("site,tree,n\n" + LONG + "Total,,33\n", BY_SITE, DROP),
         (TABLE, {"exclude": ["oak", "ash", "yew"], "k": 5}, COLUMNS),
         ("a,b,c,Total\n5,2,1,8\n1,3,2,6\n", {"exclude": ["c"]}, DROP),
         (LIST + "__x,3\n", {"exclude": ["ash"]}, {"exclude": ["ash", "__x"]}),
