@@ -30,7 +30,7 @@ from .sets.minent import min_entropy
 from .sets.procedure import water_filling
 from .top import entropy_from_top
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 
 _old_pickles.add_stand_ins()
 

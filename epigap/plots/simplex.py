@@ -5,6 +5,7 @@ from functools import partial
 from typing import cast
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Polygon
@@ -104,7 +105,8 @@ def _draw_entropy_contours(ax: Axes, floor: Array) -> None:
     x, y = TO_PAGE.transform(grid[:, :2]).T
     contours = ax.tricontour(x, y, entropy(grid), levels=6, colors="0.65", linewidths=0.6)
     contours.set_gid(GUIDE)
-    ax.clabel(contours, fontsize=7, colors="0.4")
+    with rc_context({"text.usetex": False}):  # clabel measures its labels at once
+        ax.clabel(contours, fontsize=7, colors="0.4")
 
 
 def _draw_outline(ax: Axes, points: Array, transform: Transform, style: Style, label: str) -> None:

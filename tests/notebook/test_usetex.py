@@ -21,7 +21,7 @@ def usetex_with_no_latex(monkeypatch):
     plt.close("all")
 
 
-@pytest.mark.parametrize("plot", [plots.intervals, plots.gap_vs_s])
+@pytest.mark.parametrize("plot", [plots.intervals, plots.credal_sets, plots.gap_vs_s])
 @pytest.mark.parametrize("axes", [lambda: None, plt.gca], ids=["our axes", "the user's"])
 def test_a_figure_is_shown(plot, axes, capsys):
     ax = plot(COUNTS, ax=axes())
