@@ -54,11 +54,12 @@ def broken_links(site: Path) -> Iterator[str]:
         for tag in page.find_all(["a", "link", "img", "script", "iframe"]):
             address = str(tag.get("href") or tag.get("src") or "")
             url, where = urlsplit(address), f"{path.relative_to(site)}: {unquote(address)}"
-            target = (path.parent / unquote(url.path)).resolve() if url.path else path
             if url.scheme or url.netloc:
                 if tag.name != "a" and url.scheme != "data":
                     yield f"{where} needs the network"
-            elif not (target.is_relative_to(site) and target.is_file()):
+                continue
+            target = (path.parent / unquote(url.path)).resolve() if url.path else path
+            if not (target.is_relative_to(site) and target.is_file()):
                 yield f"{where} is not in the book"
             elif url.fragment and unquote(url.fragment) not in anchors.get(target, ()):
                 yield f"{where} names no heading or anchor"
