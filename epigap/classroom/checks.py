@@ -107,13 +107,12 @@ def _matching_hints(
     result: object, case: Case, slips: Mapping[str, Reference], tolerance: float
 ) -> list[str]:
     """The hints of the known mistakes that would give this result."""
-    hints = []
-    for hint, make_mistake in slips.items():
-        with np.errstate(all="ignore"):
-            mistaken = make_mistake(*_fresh_arguments(case))
-        if not _describe_fault(result, mistaken, tolerance):
-            hints.append(hint)
-    return hints
+    with np.errstate(all="ignore"):
+        return [
+            hint
+            for hint, make_mistake in slips.items()
+            if not _describe_fault(result, make_mistake(*_fresh_arguments(case)), tolerance)
+        ]
 
 
 def _describe_fault(result: object, expected: ArrayLike, tolerance: float) -> str:

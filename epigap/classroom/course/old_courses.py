@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
-from . import record as records
 from .platforms import sender_of
+from .record import Record
 
 # A page opens with the marks in bold and then any notes. The rest is the student's work.
 WORK_ON_PAGE = re.compile(
@@ -27,10 +27,7 @@ def add_later_columns(row: dict[str, str], student: str, assignment: str, out: P
         row["platform_id"] = row["platform_id"] or sender.platform_id
 
 
-def record_from_page(out: Path, page: Path) -> str:
-    """The first release kept a student's work only on their page. Store it, and name the record."""
+def record_from_page(page: Path) -> Record:
+    """The first release kept a student's work only on their page."""
     found = WORK_ON_PAGE.search(page.read_text("utf-8"))
-    record = records.Record(page=found["work"] if found else "")
-    name = records.name_of(record.page)
-    records.store(out, name, record)
-    return name
+    return Record(page=found["work"] if found else "")

@@ -38,6 +38,11 @@ class Release:
         return student_copy(self.instructor)
 
     @cached_property
+    def texts(self) -> set[str]:
+        """What the cells of the students' copy say."""
+        return {cell.source.strip() for cell in self.student.cells}
+
+    @cached_property
     def digest(self) -> str:
         """Unlike the id, it changes when a teacher corrects a test in issued/."""
         return digest_of(self.instructor, self.files)

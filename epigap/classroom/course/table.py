@@ -10,6 +10,7 @@ from pathlib import Path
 from ...data.cells import plain
 from ...data.text import separator_of
 from ...errors import InputError
+from .limits import limit
 
 MAX_BYTES = 100_000_000
 
@@ -30,8 +31,7 @@ class Table:
 
 def read_table(path: Path, heading: str = "") -> Table:
     """The header, which is the first line that has `heading`, shows the separator."""
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"it is over the limit of {MAX_BYTES:,} bytes")
+    limit("it", path.stat().st_size, MAX_BYTES, "bytes")
     content = path.read_bytes()
     try:
         lines = list(io.StringIO(content.decode("utf-8-sig"), newline=""))

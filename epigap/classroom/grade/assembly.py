@@ -12,7 +12,7 @@ from nbformat import NotebookNode, v4
 from nbgrader.utils import is_locked, is_solution
 
 from ..course.releases import Release, grade_id_of
-from .submission import Cell, Pictures
+from .submission import Cell, Pictures, is_own
 
 
 def assemble(submitted: list[Cell], release: Release, problems: list[str]) -> list[NotebookNode]:
@@ -22,18 +22,17 @@ def assemble(submitted: list[Cell], release: Release, problems: list[str]) -> li
     stored `pictures`, and `own`, which says whether the student wrote it.
     """
     handed_out = release.student.cells
-    given = {cell.source.strip() for cell in handed_out} | {""}
     copies: dict[int, list[Cell]] = defaultdict(list)  # of each named cell
     following: dict[int | None, list[NotebookNode]] = defaultdict(list)
     last, last_named = 0, None
     for cell, place in zip(submitted, _places(submitted, handed_out), strict=True):
         last = last if place is None else place
-        is_own = cell.source.strip() not in given
+        own = is_own(cell, release)
         if place is not None and grade_id_of(handed_out[place]):
             last_named = place
             copies[place].append(cell)
-        elif cell.is_code or is_own:
-            following[last_named].append(_students(cell, last, is_own))
+        elif cell.is_code or own:
+            following[last_named].append(_students(cell, last, own))
 
     cells = following[None]
     for place, original in enumerate(release.instructor.cells):

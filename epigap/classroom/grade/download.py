@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ...data.cells import plain
 from ...errors import InputError
+from ..course.limits import limit
 
 MAX_UNPACKED = 2_000_000_000
 MAX_FILES = 100_000
@@ -42,7 +43,7 @@ def opened(path: Path) -> Iterator[list[File]]:
     """What a folder or a zip holds. Nothing is unpacked to disk, and nothing is changed."""
     if path.is_dir():
         found = list(islice(path.rglob("*"), MAX_FILES + 1))
-        _limit(path, len(found), MAX_FILES, "files")
+        limit(path, len(found), MAX_FILES, "files")
         yield _visible([_on_disk(p, path) for p in found if p.is_file() or p.is_dir()])
         return
     if not path.exists():
@@ -53,8 +54,8 @@ def opened(path: Path) -> Iterator[list[File]]:
         raise InputError(f"{path} is neither a folder nor a whole zip file") from None
     with archive:
         entries = archive.infolist()
-        _limit(path, len(entries), MAX_FILES, "files")
-        _limit(path, sum(entry.file_size for entry in entries), MAX_UNPACKED, "bytes unpacked")
+        limit(path, len(entries), MAX_FILES, "files")
+        limit(path, sum(entry.file_size for entry in entries), MAX_UNPACKED, "bytes unpacked")
         yield _visible([_in_zip(entry, archive) for entry in entries])
 
 
@@ -89,8 +90,3 @@ def _visible(files: list[File]) -> list[File]:
 def _printable(name: str) -> str:
     name = name.encode(errors="backslashreplace").decode()
     return plain(re.sub(r"[\x00-\x1f]", " ", name)) or "_"
-
-
-def _limit(path: Path, found: int, most: int, what: str) -> None:
-    if found > most:
-        raise InputError(f"{path} is over the limit of {most:,} {what}")

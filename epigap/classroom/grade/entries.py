@@ -8,12 +8,13 @@ from ...data.export import spreadsheet_text
 from ...errors import InputError
 from ..course import record as records
 from ..course.old_courses import record_from_page
-from ..course.platforms import id_on
+from ..course.platforms import id_on, returned_as
 from ..course.record import History, Record
 from ..course.releases import Release, Releases
 from ..course.sheet import Key, Sheet, is_set_by_hand, number, page_name, unguarded
 from ..course.table import Row
-from .hand_ins import HandIn, cannot_tell_apart
+from .hand_ins import cannot_tell_apart
+from .submission import Copy
 
 CHANGED = "changed after the teacher marked it"
 AGAIN = "Grade that work again"
@@ -33,7 +34,7 @@ class Course:
     def history(self, key: Key) -> History:
         return self.histories[page_name(key)]
 
-    def rows_for(self, hand_ins: list[HandIn]) -> dict[Key, HandIn]:
+    def rows_for(self, hand_ins: list[Copy]) -> dict[Key, Copy]:
         """Whose row is whose: that with the same `platform_id`, or else with the same name."""
         rows = self.sheet.rows
         by_name = {student.casefold(): student for student, _ in rows}
@@ -41,19 +42,21 @@ class Course:
         for (student, assignment), row in rows.items():
             for id in _readings(row["platform_id"]):
                 by_id[id, assignment].append(student)
-        namesakes = Counter((each.student.casefold(), each.assignment) for each in hand_ins)
-        found: dict[Key, HandIn] = {}
+        namesakes = Counter((each.sender.student.casefold(), each.assignment) for each in hand_ins)
+        found: dict[Key, Copy] = {}
         for each in hand_ins:
-            name, id = each.student.casefold(), each.platform_id
+            student, id = each.sender.student, each.sender.platform_id
             if holders := by_id[id, each.assignment] if id else []:
-                student = each.student if each.student in holders else holders[0]
-            elif id and namesakes[name, each.assignment] > 1:
-                student = f"{each.student} ({id.partition(' ')[2]})"
+                student = student if student in holders else holders[0]
+            elif id and namesakes[student.casefold(), each.assignment] > 1:
+                student = f"{student} ({id.partition(' ')[2]})"
             else:
-                student = by_name.setdefault(name, each.student)
+                student = by_name.setdefault(student.casefold(), student)
             key = student, each.assignment
             if key in found:
-                raise cannot_tell_apart(f"{found[key].student} and {each.student} may be one")
+                raise cannot_tell_apart(
+                    f"{found[key].sender.student} and {each.sender.student} may be one"
+                )
             # Only Moodle's rows are named without their number.
             held = rows[key]["platform_id"] if key in rows else ""
             if id.startswith("Moodle") and id_on("Moodle", held) and id not in _readings(held):
@@ -65,7 +68,7 @@ class Course:
             by_id[id, each.assignment], found[key] = [student], each
         return found
 
-    def is_outdated(self, key: Key, hand_in: HandIn) -> bool:
+    def is_outdated(self, key: Key, hand_in: Copy) -> bool:
         """Whether the row holds the result of a later copy than this."""
         if key not in self.sheet.rows or not self.sheet.rows[key]["record"]:
             return False
@@ -73,10 +76,10 @@ class Course:
         if hand_in.digest in history.seen:
             return history.is_replaced(hand_in.digest)
         # The teacher may have given its `platform_id` to a row of later work.
-        former = self.histories.get(page_name((hand_in.student, hand_in.assignment)), History())
-        return hand_in.digest in former.seen
+        former = page_name((hand_in.sender.student, hand_in.assignment))
+        return hand_in.digest in self.histories.get(former, History()).seen
 
-    def enter(self, key: Key, hand_in: HandIn, record_name: str) -> bool:
+    def enter(self, key: Key, hand_in: Copy, record_name: str) -> bool:
         """Return whether the row now holds this copy's result."""
         if key not in self.sheet.rows:  # new, or deleted by the teacher so as to start afresh
             self.sheet.add_row(key)
@@ -87,14 +90,14 @@ class Course:
         if record and record.is_untouched and had_work and record.digest != history.graded:
             record, notes = None, [*notes, "an untouched copy"]
 
-        if record and (release := hand_in.copy.release):
+        if record and hand_in.release:
             held = records.load(self.out, row["record"])  # not the history's, in an older sheet
             changes = list(_changes(row, held.digest if held else history.graded, record))
             notes = [*notes, *record.problems]
-            _write_result(row, release, record, record_name)
+            _write_result(row, hand_in.release, record, record_name)
             if record.digest != history.graded:  # it becomes the latest, even if seen before
                 history.seen = [copy for copy in history.seen if copy != record.digest]
-            history.graded, history.tests = record.digest, release.digest
+            history.graded, history.tests = record.digest, hand_in.release.digest
             history.record = record_name
         elif row["release"]:
             notes = [*notes, "the earlier result is kept"]
@@ -106,20 +109,22 @@ class Course:
 
         # Work that came by email still goes back through the platform.
         earlier_name = row["returned_as"] if row["page"] else ""
-        row["returned_as"] = spreadsheet_text(hand_in.returned_as or earlier_name or page_name(key))
+        name = returned_as(hand_in.sender, hand_in.file.path, hand_in.assignment)
+        row["returned_as"] = spreadsheet_text(name or earlier_name or page_name(key))
         row["page"] = f"feedback/{page_name(key)}"
-        row["platform_id"] = row["platform_id"].strip() or hand_in.platform_id
+        row["platform_id"] = row["platform_id"].strip() or hand_in.sender.platform_id
         _write_problem(row, history, notes, changes)
         return record is not None
 
-    def record(self, key: Key) -> Record | None:
-        """If a graded row has none, its page is all that is left of the work."""
+    def record(self, key: Key) -> Record:
+        """Empty if no work was graded. If it is lost, the row's page is all that is left."""
         row, page = self.sheet.rows[key], self.out / "feedback" / page_name(key)
         record = records.load(self.out, row["record"])
         if not record and row["release"] and page.exists():
-            row["record"] = record_from_page(self.out, page)
-            return records.load(self.out, row["record"])
-        return record
+            record = record_from_page(page)
+            row["record"] = records.name_of(record.page)
+            records.store(self.out, row["record"], record)
+        return record or Record()
 
     def why_stale(self, key: Key) -> str:
         """Empty if the row holds the result of the latest work under the present tests."""

@@ -25,7 +25,7 @@ class Feedback:
     student: str
     assignment: str
     row: Row
-    record: Record | None  # None if no work was graded
+    record: Record  # empty if no work was graded
 
     @property
     def page_name(self) -> str:
@@ -34,8 +34,8 @@ class Feedback:
     @property
     def tasks(self) -> list[tuple[str, list[Item]]]:
         """Each heading of the assignment, with the cells under it."""
-        items = self.record.items if self.record else []
-        return [(title, list(cells)) for title, cells in groupby(items, lambda item: item.title)]
+        by_title = groupby(self.record.items, lambda item: item.title)
+        return [(title, list(cells)) for title, cells in by_title]
 
     @cached_property
     def page(self) -> bytes:
@@ -47,7 +47,7 @@ class Feedback:
             **{name: number(self.row, name) for name in ("auto_score", "max_score", "manual_max")},
             comment=self.row["comment"],
             problem=unguarded(self.row["problem"]),
-            earlier_page=self.record.page if self.record else "",
+            earlier_page=self.record.page,
             tasks=self.tasks,
         )
 
@@ -62,7 +62,7 @@ class Feedback:
     @property
     def reasons_to_look(self) -> list[str]:
         reasons = [unguarded(self.row["problem"]), *out_of_range(self.row)]
-        if self.record and self.record.is_untouched:
+        if self.record.is_untouched:
             reasons.append("an untouched copy")
         return [reason for reason in reasons if reason]
 

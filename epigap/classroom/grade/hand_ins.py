@@ -4,45 +4,24 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
 
 from ...errors import InputError
-from ..course.platforms import FORMS, Sender, returned_as, sender_of, teachers_form
+from ..course.platforms import FORMS, Sender, sender_of, teachers_form
 from ..course.releases import Releases
 from .download import File
 from .submission import Copy, examine
 
 
-class Sent(NamedTuple):
-    """A file of the download, or an empty folder."""
-
-    file: File
-    sender: Sender
-    copy: Copy  # it has a release only if the file is a notebook that can be graded
-    assignment: str  # empty if neither the file nor its folder says
-
-
-@dataclass
-class HandIn:
-    """What one student or group sent for one assignment."""
-
-    student: str  # as the download names them
-    platform_id: str
-    assignment: str
-    copy: Copy  # the notebook to grade, if it has a release
-    digest: str  # the same for the same work, however it was downloaded, unpacked or dated
-    notes: list[str]
-    returned_as: str  # empty if no platform has a name for it
-
-
 def hand_ins(
     files: list[File], releases: Releases, assignment: str | None, names: str | None
-) -> list[HandIn]:
-    """`assignment` and `names` are the teacher's options."""
+) -> list[Copy]:
+    """The copy that counts, for each student and assignment.
+
+    `assignment` and `names` are the teacher's options.
+    """
     by_person = defaultdict(list)
     for file, sender in _senders(files, releases, names).items():
-        by_person[sender.student, sender.platform_id].append(_sent(file, sender, releases))
+        by_person[sender.student, sender.platform_id].append(examine(file, sender, releases))
     # A folder counts only for a student who has no file.
     people = [
         [each for each in sent if not each.file.is_folder] or sent for sent in by_person.values()
@@ -63,15 +42,6 @@ def hand_ins(
             )
         found += [_hand_in(sent, name) for name in possible if name in own or not own]
     return found
-
-
-def _sent(file: File, sender: Sender, releases: Releases) -> Sent:
-    """A notebook says which assignment it is. For any other file, the teacher's folder may."""
-    copy = examine(file, releases) if file.is_notebook else Copy(file)
-    if copy.release:
-        return Sent(file, sender, copy, copy.release.assignment)
-    folder = "" if sender.platform else file.path.split("/")[1]
-    return Sent(file, sender, copy, folder if folder in releases else "")
 
 
 def _senders(files: list[File], releases: Releases, names: str | None) -> dict[File, Sender]:
@@ -110,50 +80,44 @@ def cannot_tell_apart(cause: str) -> InputError:
     )
 
 
-def _assignments(sent: Iterable[Sent]) -> list[str]:
+def _assignments(sent: Iterable[Copy]) -> list[str]:
     return sorted({each.assignment for each in sent} - {""})
 
 
-def _hand_in(sent: list[Sent], assignment: str) -> HandIn:
+def _hand_in(sent: list[Copy], assignment: str) -> Copy:
+    """The best notebook or, if none can be graded, a copy with no release that says why."""
     own = [each for each in sent if each.assignment in (assignment, "")]
-    if notebooks := [each for each in own if each.copy.release]:
-        _refuse_folder_of_a_class(notebooks)
-        file, sender, copy, _ = max(notebooks, key=_rank)
-        digest = copy.digest
+    if notebooks := [each for each in own if each.release]:
+        copy = max(notebooks, key=_rank)
+        # Copies under several names, in a folder that the teacher made, may be several students'.
+        renamed = {each.file.name for each in notebooks} - {f"{assignment}.ipynb"}
+        if not copy.sender.platform and len(renamed) > 1:
+            raise cannot_tell_apart(f"the folder {copy.sender.student!r} holds {_list(renamed)}")
         # Equal copies need no note, and nor does the module that we handed out.
-        others = {each.file.name for each in own if each.copy.digest != digest} - {"epigap.py"}
-        notes = [f"graded {file.name}, and not {_list(others)}"] if others else []
+        if others := {each.file.name for each in own if each.digest != copy.digest} - {"epigap.py"}:
+            copy.notes.append(f"graded {copy.file.name}, and not {_list(others)}")
     else:
-        file, sender, _, _ = sent[0]
         files = [(each.file.name, each.file.size) for each in sent if not each.file.is_folder]
-        copy, digest = Copy(file), hashlib.sha256(ascii(files).encode()).hexdigest()
+        digest = hashlib.sha256(ascii(files).encode()).hexdigest()
         notes = [_why_not_graded(sent, own)]
-    if sender.is_late:
-        notes.insert(0, "late")
-    name = returned_as(sender, file.path, assignment)
-    return HandIn(sender.student, sender.platform_id, assignment, copy, digest, notes, name)
+        copy = Copy(sent[0].file, sent[0].sender, assignment, digest=digest, notes=notes)
+    if copy.sender.is_late:
+        copy.notes.insert(0, "late")
+    return copy
 
 
-def _rank(sent: Sent) -> tuple[object, ...]:
+def _rank(copy: Copy) -> tuple[object, ...]:
     """Of the copies with work in them, the last attempt's, the properly named, or the latest."""
-    file, sender, copy, assignment = sent
-    numbers = [int(digits) for digits in re.findall(r"\d{1,30}", file.name)]  # as in "x (2).ipynb"
-    return copy.has_work, sender.attempt, file.name == f"{assignment}.ipynb", file.modified, numbers
+    is_named = copy.file.name == f"{copy.assignment}.ipynb"
+    numbers = [int(digits) for digits in re.findall(r"\d{1,30}", copy.file.name)]  # "x (2).ipynb"
+    return copy.has_work, copy.sender.attempt, is_named, copy.file.modified, numbers
 
 
-def _refuse_folder_of_a_class(notebooks: list[Sent]) -> None:
-    """Copies under several names, in a folder that the teacher made, may be several students'."""
-    _, sender, _, assignment = notebooks[0]
-    renamed = {each.file.name for each in notebooks} - {f"{assignment}.ipynb"}
-    if not sender.platform and len(renamed) > 1:
-        raise cannot_tell_apart(f"the folder {sender.student!r} holds {_list(renamed)}")
-
-
-def _why_not_graded(sent: list[Sent], own: list[Sent]) -> str:
-    if faults := [each.copy.fault for each in own if each.copy.fault]:
+def _why_not_graded(sent: list[Copy], own: list[Copy]) -> str:
+    if faults := [each.fault for each in own if each.fault]:
         return f"not graded: {faults[0]}"
     found = {
-        f"a copy of {each.assignment}" if each.copy.release else each.file.name
+        f"a copy of {each.assignment}" if each.release else each.file.name
         for each in sent
         if not each.file.is_folder
     }

@@ -14,7 +14,7 @@ from ...runner.markup import MAX_TEXT, PICTURES, TERMINAL_COLOUR
 from ..course.record import Item, Record
 from ..course.releases import Release, is_test, points_of
 from .assembly import assemble
-from .submission import Cell, as_text
+from .submission import Cell, Copy, as_text, read_cells
 
 TIMEOUTS_PER_NOTEBOOK = 10  # a whole notebook may take this many times a cell's limit
 MAX_OUTPUTS = 20  # of one cell; prints that follow one another count as one
@@ -45,14 +45,15 @@ class Runner(Execute):  # type: ignore[misc]
         return super().output(outs, msg, display_id, cell_index)
 
 
-def mark(submitted: list[Cell], release: Release, timeout: int, launcher: Launcher) -> Record:
+def mark(copy: Copy, timeout: int, launcher: Launcher) -> Record:
+    assert copy.release
     problems: list[str] = []
-    cells = run(submitted, release, timeout, launcher, problems)
+    cells = run(read_cells(copy.file), copy.release, timeout, launcher, problems)
     items = [
         item_of(cell, cells, problems) for cell in cells if cell.metadata.own or points_of(cell)
     ]
-    _withhold_hidden_tests(items, release)
-    return Record(release=release.id, problems=problems, items=items)
+    _withhold_hidden_tests(items, copy.release)
+    return Record(copy.release.id, copy.digest, not copy.has_work, problems, items)
 
 
 def run(
@@ -101,12 +102,12 @@ def _timed_out(cell: NotebookNode) -> bool:
 def item_of(cell: NotebookNode, cells: list[NotebookNode], problems: list[str]) -> Item:
     """What one of these cells earned, or what it showed."""
     outputs = cell.get("outputs", [])
-    errors = [_explained(shown, cells) for shown in outputs if shown.output_type == "error"]
+    errors = (_explained(shown, cells) for shown in outputs if shown.output_type == "error")
     item = Item(
         title=cell.metadata.title,
         is_code=cell.cell_type == "code",
         points=points_of(cell),
-        error=errors[0] if errors else "",
+        error=next(errors, ""),
     )
     if is_test(cell):
         item.error = item.error if cell.metadata.finished else "This test was not run."

@@ -3,11 +3,13 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ...errors import InputError
 from ...runner.markup import PICTURES
+from ..course.limits import limit
+from ..course.platforms import Sender
 from ..course.releases import STAMP, Release, Releases
 from .download import File
 
@@ -32,30 +34,41 @@ class Cell(NamedTuple):
 
 @dataclass
 class Copy:
-    """A notebook that was handed in."""
+    """A file that a student or group handed in, or an empty folder."""
 
     file: File
-    release: Release | None = None  # None if it cannot be graded
-    fault: str = ""  # why it cannot
-    digest: str = ""
+    sender: Sender
+    assignment: str  # empty if neither the file nor its folder says
+    release: Release | None = None  # only for a notebook that can be graded
+    fault: str = ""  # why a notebook cannot
+    digest: str = ""  # the same for the same work, however it was downloaded, unpacked or dated
     has_work: bool = False
+    notes: list[str] = field(default_factory=list)  # for its row, if this is the copy that counts
 
 
-def examine(file: File, releases: Releases) -> Copy:
+def examine(file: File, sender: Sender, releases: Releases) -> Copy:
+    """A notebook says which assignment it is. For any other file, the teacher's folder may."""
+    folder = "" if sender.platform else file.path.split("/")[1]
+    assignment = folder if folder in releases else ""
+    if not file.is_notebook:
+        return Copy(file, sender, assignment)
     try:
         cells = read_cells(file)
         release = _release_of(cells, file.name, releases)
     except InputError as error:
-        return Copy(file, fault=str(error))
-    handed_out = _texts(release) | {""}
-    has_work = any(cell.source.strip() not in handed_out for cell in cells)
-    return Copy(file, release, digest=_digest(cells), has_work=has_work)
+        return Copy(file, sender, assignment, fault=str(error))
+    has_work = any(is_own(cell, release) for cell in cells)
+    return Copy(file, sender, release.assignment, release, digest=_digest(cells), has_work=has_work)
+
+
+def is_own(cell: Cell, release: Release) -> bool:
+    """Whether the student wrote it."""
+    return cell.source.strip() not in release.texts | {""}
 
 
 def read_cells(file: File) -> list[Cell]:
     """Only what grading needs, so that an editor's own metadata or a repeated id does no harm."""
-    if file.size > MAX_BYTES:
-        raise InputError(f"{file.name} is over the limit of {MAX_BYTES:,} bytes")
+    limit(file.name, file.size, MAX_BYTES, "bytes")
     if not file.size:
         raise InputError(f"{file.name} is empty")
     try:
@@ -65,8 +78,7 @@ def read_cells(file: File) -> list[Cell]:
         cells = []
     if not cells:
         raise InputError(f"{file.name} is corrupt")
-    if len(stored) > MAX_CELLS:
-        raise InputError(f"{file.name} is over the limit of {MAX_CELLS:,} cells")
+    limit(file.name, len(stored), MAX_CELLS, "cells")
     return cells
 
 
@@ -84,15 +96,11 @@ def _release_of(cells: list[Cell], name: str, releases: Releases) -> Release:
         release
         for by_id in releases.values()
         for release in by_id.values()
-        if release.assignment in name or 3 * len(_texts(release) & texts) >= len(_texts(release))
+        if release.assignment in name or 3 * len(release.texts & texts) >= len(release.texts)
     ]
     if len(alike) != 1:
         raise InputError(f"the last cell of {name} should name one release, as it was handed out")
     return alike[0]
-
-
-def _texts(release: Release) -> set[str]:
-    return {cell.source.strip() for cell in release.student.cells}
 
 
 def _digest(cells: list[Cell]) -> str:

@@ -18,9 +18,9 @@ from . import sandbox
 from .download import opened
 from .entries import Course
 from .feedback import Feedback, returns
-from .hand_ins import HandIn, hand_ins
+from .hand_ins import hand_ins
 from .one_copy import mark
-from .submission import read_cells
+from .submission import Copy
 
 
 class Grading(NamedTuple):
@@ -43,8 +43,8 @@ def grade_all(
     out: Path,
     assignment: str | None,
     timeout: int,
-    names: str | None = None,
-    confined: bool = True,
+    names: str | None,
+    confined: bool,
 ) -> Grading:
     """Mark every student's copy, and write the results in `out`. `names` is a teacher's pattern."""
     if out.resolve().is_relative_to(path.resolve()):
@@ -116,39 +116,33 @@ def _label(key: Key) -> str:
     return f"{student}'s row in {assignment}"
 
 
-def _record_name(hand_in: HandIn, timeout: int) -> str:
-    release = hand_in.copy.release
-    return records.name_of(hand_in.digest, release.digest, timeout) if release else ""
+def _record_name(copy: Copy, timeout: int) -> str:
+    return records.name_of(copy.digest, copy.release.digest, timeout) if copy.release else ""
 
 
-def _run_new_copies(found: list[HandIn], out: Path, timeout: int, launcher: Launcher) -> int:
+def _run_new_copies(found: list[Copy], out: Path, timeout: int, launcher: Launcher) -> int:
     """Store each record as it comes, so that an interrupted run resumes. Return how many ran."""
-    alike: dict[str, list[HandIn]] = {}  # equal copies are run once
-    for hand_in in found:
-        name = _record_name(hand_in, timeout)
+    alike: dict[str, list[Copy]] = {}  # equal copies are run once
+    for copy in found:
+        name = _record_name(copy, timeout)
         if name and not records.load(out, name):
-            alike.setdefault(name, []).append(hand_in)
+            alike.setdefault(name, []).append(copy)
+
+    def run(name: str, copy: Copy) -> Job:
+        label = f"{copy.sender.student}/{copy.assignment}"
+        try:
+            return Job(label, "", name, mark(copy, timeout, launcher))
+        except Exception as error:  # one file must not stop the class; it is tried next time
+            return Job(label, f"not graded: {type(error).__name__}: {error!s:.200}", name, None)
 
     # Stored here and not in the job, since Ctrl-C kills kernels, which a job takes for a crash.
-    jobs = [partial(_run, same[0], timeout, launcher) for same in alike.values()]
-    for job in in_parallel(jobs, -1):
+    for job in in_parallel([partial(run, name, same[0]) for name, same in alike.items()], -1):
         if job.record:
             records.store(out, job.record_name, job.record)
         else:
-            for hand_in in alike[job.record_name]:
-                hand_in.notes.append(job.error)
+            for copy in alike[job.record_name]:
+                copy.notes.append(job.error)
     return len(alike)
-
-
-def _run(hand_in: HandIn, timeout: int, launcher: Launcher) -> Job:
-    label, name = f"{hand_in.student}/{hand_in.assignment}", _record_name(hand_in, timeout)
-    assert hand_in.copy.release
-    try:
-        record = mark(read_cells(hand_in.copy.file), hand_in.copy.release, timeout, launcher)
-    except Exception as error:  # one file must not stop the class; it is tried next time
-        return Job(label, f"not graded: {type(error).__name__}: {error!s:.200}", name, None)
-    record.digest, record.is_untouched = hand_in.digest, not hand_in.copy.has_work
-    return Job(label, "", name, record)
 
 
 def _publish(course: Course) -> None:

@@ -27,6 +27,11 @@ CANVAS_IDENTITY = re.compile(
     r"(?i)Student|LastName|FirstName|(SIS User |SIS Login |Integration )?ID|Root Account|Section"
 )
 CANVAS_NO_MARK = {"EX": "is excused", "N/A": "does not have this assignment"}
+# The last point or comma is the decimal mark, and the other one or a space may group thousands.
+DECIMAL = re.compile(
+    r"(?P<whole>[0-9]{1,9}|[0-9]{1,3}(?P<gap>[.,\s])[0-9]{3})"
+    r"(?:(?!(?P=gap))[.,](?P<part>[0-9]+))?"
+)
 
 Graded = Mapping[str, Row]  # one assignment's rows of grades.csv, by student
 
@@ -54,12 +59,38 @@ class Roster:
     notes: list[str]
 
 
-def is_canvas(header: list[str]) -> bool:
-    keys = set(map(key_of, header))
-    return "id" in keys and bool(keys & {"student", "lastname"})
+def roster_of(
+    rows: list[list[str]],
+    graded: Graded,
+    assignment: str,
+    column: str | None,
+    headings: Mapping[str, str],
+) -> Roster:
+    """The header shows whose export it is. `column` and `headings` are the teacher's options."""
+    keys = set(map(key_of, rows[0]))
+    if "id" in keys and keys & {"student", "lastname"} and not headings:
+        roster = _canvas_roster(rows, graded, column or assignment)
+    else:
+        roster = _moodle_roster(rows, graded, headings)
+        if column:
+            raise InputError("--column is for Canvas, and this is Moodle's worksheet")
+    for student in roster.students:
+        if not decimal(student.maximum):
+            raise InputError(
+                f"the maximum is {student.maximum!r:.40}: "
+                "it must be a number above 0, such as 15.00 or 15,00"
+            )
+    return roster
 
 
-def canvas_roster(rows: list[list[str]], graded: Graded, wanted: str) -> Roster:
+def decimal(text: str) -> float:
+    """0 if it is no number."""
+    if not (found := DECIMAL.fullmatch(text)):
+        return 0
+    return float(re.sub(r"\D", "", found["whole"]) + "." + (found["part"] or ""))
+
+
+def _canvas_roster(rows: list[list[str]], graded: Graded, wanted: str) -> Roster:
     """`wanted` is the heading of the column to fill, with or without its number in brackets."""
     header, *body = named_rows(rows, 0, {name: name for name in ("ID", *CANVAS_NAMES)})
     offered = {i: m for i, text in header.items() if (m := CANVAS_ASSIGNMENT.match(plain(text)))}
@@ -90,7 +121,7 @@ def canvas_roster(rows: list[list[str]], graded: Graded, wanted: str) -> Roster:
     return Roster("Canvas", top, {*identity, column}, column, students, [])
 
 
-def moodle_roster(rows: list[list[str]], graded: Graded, headings: Mapping[str, str]) -> Roster:
+def _moodle_roster(rows: list[list[str]], graded: Graded, headings: Mapping[str, str]) -> Roster:
     """`headings` gives the worksheet's own word for each English heading that it lacks."""
     header, *body = _moodle_rows(rows, headings)
     by_id, students = _by_id(graded, "Moodle"), []

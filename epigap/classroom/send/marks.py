@@ -13,22 +13,8 @@ from ..course.releases import issued
 from ..course.sheet import Sheet, is_set_by_hand, number, out_of_range, unguarded
 from ..course.table import Row, read_table
 from ..grade.entries import CHANGED, Course
-from .exports import (
-    COMMENTS,
-    Graded,
-    Roster,
-    Student,
-    canvas_roster,
-    is_canvas,
-    is_typed,
-    moodle_roster,
-)
+from .exports import COMMENTS, DECIMAL, Graded, Roster, Student, decimal, is_typed, roster_of
 
-# The last point or comma is the decimal mark, and the other one or a space may group thousands.
-DECIMAL = re.compile(
-    r"(?P<whole>[0-9]{1,9}|[0-9]{1,3}(?P<gap>[.,\s])[0-9]{3})"
-    r"(?:(?!(?P=gap))[.,](?P<part>[0-9]+))?"
-)
 NOBODY = re.compile(r"(?i)\s*(none|-)\s*")  # as the `platform_id` of a row that is not to be sent
 ALL_COMMENTS = (
     "The upload replaces the comment of every student in this file, with yours or else the "
@@ -44,7 +30,7 @@ def fill_export(
     graded = _graded(course.sheet, assignment)
     try:
         table = read_table(export)
-        roster = _roster(table.rows, graded, assignment, column, headings)
+        roster = roster_of(table.rows, graded, assignment, column, headings)
     except InputError as error:
         raise InputError(f"{export}: {error}") from None
 
@@ -109,28 +95,6 @@ def _refuse_rows_of_anyone(ids: Mapping[str, str], platform: str, assignment: st
         )
 
 
-def _roster(
-    rows: list[list[str]],
-    graded: Graded,
-    assignment: str,
-    column: str | None,
-    headings: Mapping[str, str],
-) -> Roster:
-    if is_canvas(rows[0]) and not headings:
-        roster = canvas_roster(rows, graded, column or assignment)
-    else:
-        roster = moodle_roster(rows, graded, headings)
-        if column:
-            raise InputError("--column is for Canvas, and this is Moodle's worksheet")
-    for student in roster.students:
-        if not _decimal(student.maximum):
-            raise InputError(
-                f"the maximum is {student.maximum!r:.40}: "
-                "it must be a number above 0, such as 15.00 or 15,00"
-            )
-    return roster
-
-
 def _why_no_mark(student: Student, course: Course, assignment: str) -> str:
     if not student.matches:
         return "has no row in grades.csv with their number as its `platform_id`"
@@ -158,7 +122,7 @@ def _is_marked(row: Row) -> bool:
 
 def _fill(student: Student, row: Row, roster: Roster, separator: str) -> Iterator[str]:
     """Put in the mark and any comment, with a note on each that replaces another."""
-    cells, ours, theirs = student.cells, _maximum(row), _decimal(student.maximum)
+    cells, ours, theirs = student.cells, _maximum(row), decimal(student.maximum)
     if ours != theirs:
         yield f"Scaled from marks out of {ours:g} to marks out of {theirs:g}."
     share = (number(row, "score") + number(row, "manual_score")) / ours
@@ -166,7 +130,7 @@ def _fill(student: Student, row: Row, roster: Roster, separator: str) -> Iterato
     if re.search(r",[0-9]+$", student.maximum) or (separator == ";" and "." not in student.maximum):
         mark = mark.replace(".", ",")
     before, cells[roster.mark_column] = cells[roster.mark_column].strip(), mark
-    if before and (not DECIMAL.fullmatch(before) or _decimal(before) != _decimal(mark)):
+    if before and (not DECIMAL.fullmatch(before) or decimal(before) != decimal(mark)):
         yield f"Replaced: {student.name} had {before}, and now has {mark}."
 
     comment = unguarded(row["comment"]).strip()
@@ -181,13 +145,6 @@ def _fill(student: Student, row: Row, roster: Roster, separator: str) -> Iterato
 
 def _maximum(row: Row) -> float:
     return number(row, "max_score") + number(row, "manual_max")
-
-
-def _decimal(text: str) -> float:
-    """0 if it is no number."""
-    if not (found := DECIMAL.fullmatch(text)):
-        return 0
-    return float(re.sub(r"\D", "", found["whole"]) + "." + (found["part"] or ""))
 
 
 def _as_html(comment: str) -> str:
