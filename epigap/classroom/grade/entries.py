@@ -49,7 +49,7 @@ class Course:
             if holders := by_id[id, each.assignment] if id else []:
                 student = student if student in holders else holders[0]
             elif id and namesakes[student.casefold(), each.assignment] > 1:
-                student = f"{student} ({id.partition(' ')[2]})"
+                student = f"{student} ({each.sender.id})"
             else:
                 student = by_name.setdefault(student.casefold(), student)
             key = student, each.assignment
