@@ -64,7 +64,5 @@ def newton(
             x = np.where(is_open, step, x)
             if 2 * np.count_nonzero(is_open) <= len(x):  # copying the rest is now worth its time
                 roots[rows] = x
-                if not is_open.any():
-                    return roots
                 rows, x, low, high = rows[is_open], x[is_open], low[is_open], high[is_open]
                 tables = tuple(quick_rows(table, is_open) for table in tables)

@@ -61,5 +61,4 @@ def diagnose(
         gap, H = entropy_gap(listed, model, base=base), entropy(listed, base=base)
     is_high_entropy = as_parameter(entropy_threshold, "entropy_threshold") < H
     is_high_gap = as_parameter(gap_threshold, "gap_threshold") < gap
-    table_4 = np.array(READINGS, dtype=object).reshape(2, 2)
-    return table_4[np.asarray(is_high_entropy, int), np.asarray(is_high_gap, int)]
+    return np.array(READINGS, dtype=object)[2 * is_high_entropy + is_high_gap]

@@ -1,8 +1,8 @@
 """Counts as they are given: an array, a mapping or sparse rows, perhaps short of K classes."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -76,16 +76,16 @@ class ListedCounts:
         n[:, :listed] = self.values.toarray() if self.is_sparse else self.values
         return n.reshape(*self.batch, self.K)
 
-    def rows(self, rows: slice) -> Self:
+    def rows(self, rows: slice) -> "ListedCounts":
         """Some of the rows, numbered as if the batch were flat."""
         values = self.values[rows]
-        return type(self)(values, values.shape[:1], self.K)
+        return ListedCounts(values, values.shape[:1], self.K)
 
-    def row(self, number: int) -> Self:
+    def row(self, number: int) -> "ListedCounts":
         """One row, as a single vector."""
-        return type(self)(self.values[number : number + 1], (), self.K)
+        return ListedCounts(self.values[number : number + 1], (), self.K)
 
-    def paired_with(self, values: Array, name: str) -> tuple[Self, Array]:
+    def paired_with(self, values: Array, name: str) -> tuple["ListedCounts", Array]:
         """These counts and a value for each row, broadcast against each other."""
         try:
             batch = np.broadcast_shapes(self.batch, values.shape)
@@ -94,11 +94,12 @@ class ListedCounts:
             raise InputError(
                 f"{name} of shape {values.shape} do not match counts of shape {shape}"
             ) from None
+        values = np.broadcast_to(values, batch)
         if batch == self.batch:
-            return self, np.broadcast_to(values, batch)
+            return self, values
         numbers = np.arange(self.values.shape[0]).reshape(self.batch)
         repeated = self.values[np.broadcast_to(numbers, batch).ravel()]
-        return type(self)(repeated, batch, self.K), np.broadcast_to(values, batch)
+        return ListedCounts(repeated, batch, self.K), values
 
     def _table(self, rows: slice | Indices) -> Array:
         table = sparse.stored_values(self.values, rows) if self.is_sparse else self.values[rows]
@@ -133,9 +134,7 @@ def as_listed(counts: Any, k: int | None = None) -> ListedCounts:
     """Counts of any kind, with K known. Their values are not checked yet, and rarely copied."""
     k = k_of(counts, k)
     if isinstance(counts, ListedCounts):
-        if k is None:
-            return counts
-        return ListedCounts(counts.values, counts.batch, _classes(counts.values.shape, k))
+        return counts if k is None else replace(counts, K=_classes(counts.values.shape, k))
     if hasattr(type(counts), "tocsr"):
         shape, values = counts.shape, sparse.as_rows(counts)
         K = _classes(shape, k)

@@ -2,13 +2,13 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 
-from .._fast.blocks import BLOCK_SIZE, split
-from .._types import Shape
+from .._fast.blocks import BLOCK_SIZE, joined, split
+from .._types import Numbers, Shape
 
 Kind = TypeVar("Kind")
 
@@ -55,3 +55,9 @@ def in_parts(credal_set: Kind) -> tuple[Iterator[Kind], Shape | None]:
     if len(batch) == 1:
         return (whole[rows] for rows in blocks), batch
     return (whole[np.unravel_index(np.r_[rows], batch)] for rows in blocks), batch
+
+
+def by_parts(measure: Callable[[Kind], Numbers], credal_set: Kind) -> Numbers:
+    """measure(credal_set), a few rows at a time, since a batch may not fit in memory."""
+    parts, batch = in_parts(credal_set)
+    return joined(map(measure, parts), batch)

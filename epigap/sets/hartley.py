@@ -1,7 +1,6 @@
 """The generalised Hartley measure: how unspecific a credal set is, whatever its entropy."""
 
 import math
-from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 
@@ -9,10 +8,10 @@ import numpy as np
 
 from .._fast.blocks import split
 from .._input.results import in_base
-from .._types import Array, Mask, PerRow, Shape
+from .._types import Array, PerRow
 from ..errors import InputError
 from .answers import shape_of
-from .belief import Belief, focal_positions
+from .belief import Belief
 from .credal_set import CredalSet, as_set, is_a
 
 MOST_FOR_EVENTS = 16  # classes: a set other than a Belief is asked about each of its 2^K events
@@ -49,8 +48,7 @@ def hartley(credal_set: CredalSet, *, base: float | None = None) -> PerRow:
     0.179176
     """
     if is_a(credal_set, Belief):
-        sizes = [len(focal_set) for focal_set in focal_positions(credal_set)]
-        return in_base(credal_set.masses @ np.log(sizes), base)
+        return in_base(credal_set.masses @ np.log(credal_set._sizes), base)
 
     shape = shape_of(as_set(credal_set))
     K = shape[-1]
@@ -60,22 +58,16 @@ def hartley(credal_set: CredalSet, *, base: float | None = None) -> PerRow:
             f"unless the set is a Belief; got {K:,}"
         )
     weight, total = _weight_by_size(K), np.zeros(shape[:-1])
-    for events, lower in _lower_probabilities(credal_set, shape):
-        total += np.tensordot(weight[events.sum(-1)], lower, 1)
-    return in_base(total, base)
-
-
-def _lower_probabilities(credal_set: CredalSet, shape: Shape) -> Iterator[tuple[Mask, Array]]:
-    """A few events at a time: their masks, of shape (events, K), and P of shape (events, ...)."""
-    K = shape[-1]
     every_event = (np.arange(2**K)[:, None] >> np.arange(K)) % 2 == 1
     for block in split(2**K, max(1, math.prod(shape))):
         events = every_event[block]
         if credal_set._is_built_in:  # which takes many events at once
             masks = np.expand_dims(events, tuple(range(1, len(shape))))
-            yield events, np.asarray(credal_set.lower_probability(masks))
+            lower = credal_set.lower_probability(masks)
         else:
-            yield events, np.array([credal_set.lower_probability(event) for event in events])
+            lower = np.array([credal_set.lower_probability(event) for event in events])
+        total += np.tensordot(weight[events.sum(-1)], lower, 1)
+    return in_base(total, base)
 
 
 def _weight_by_size(K: int) -> Array:

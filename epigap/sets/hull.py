@@ -1,20 +1,18 @@
 """The convex hull of some distributions, such as an ensemble's predictions."""
 
-from collections.abc import Callable
 from copy import copy
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._fast.blocks import joined
 from .._input.arrays import as_numbers, is_read_only_file, read_only
 from .._input.distributions import as_distributions
 from .._input.labels import common_labels, in_order_of, labels_of
 from .._old_pickles import hull_state
-from .._types import PROVED, Array, Indices, Mask, Numbers, Shape
+from .._types import PROVED, Array, Indices, Mask, Shape
 from ..errors import InputError, refuse
-from .batches import Batch, in_parts
+from .batches import Batch, by_parts
 from .credal_set import CredalSet, Intervals, with_labels
 from .mixtures import most_even_mixture
 from .search import separate
@@ -60,7 +58,7 @@ class Hull(Batch, CredalSet, built_in=True):
             self._labels = labels_of(getattr(members, "T", None))
         given = np.moveaxis(given, axis, -2)
         self._given = given if is_read_only_file(members) else given.copy()
-        self._by_parts(lambda part: part.members[..., 0, 0])  # reading them checks them
+        by_parts(lambda part: part.members[..., 0, 0], self)  # reading them checks them
         if center is not None:
             self._set_center(center)
 
@@ -75,7 +73,7 @@ class Hull(Batch, CredalSet, built_in=True):
         if self._center is not None:
             return self._center
         M = self._given.shape[-2]  # with few classes, einsum is several times quicker than mean
-        return self._by_parts(lambda part: np.einsum("...mk->...k", part.members) / M)
+        return by_parts(lambda part: np.einsum("...mk->...k", part.members) / M, self)
 
     def __repr__(self) -> str:
         *batch, M, K = self._given.shape
@@ -98,12 +96,12 @@ class Hull(Batch, CredalSet, built_in=True):
         return super().most_even() if mixture is None else mixture
 
     def envelope(self) -> Intervals:
-        lower = self._by_parts(lambda part: part.members.min(-2))
-        upper = self._by_parts(lambda part: part.members.max(-2))
+        lower = by_parts(lambda part: part.members.min(-2), self)
+        upper = by_parts(lambda part: part.members.max(-2), self)
         return with_labels(Intervals(lower, upper, center=self.center), self._labels)
 
     def undominated(self) -> Mask:
-        return self._by_parts(CredalSet.undominated)
+        return by_parts(CredalSet.undominated, self)
 
     def _least_leads(self, rival: Indices) -> Array:
         P = self.members
@@ -116,11 +114,6 @@ class Hull(Batch, CredalSet, built_in=True):
     @property
     def _row_size(self) -> int:
         return self._given.shape[-2] * super()._row_size + 1
-
-    def _by_parts(self, measure: Callable[[Self], Numbers]) -> Numbers:
-        """measure(self), a few rows at a time, since the members may not fit in memory."""
-        parts, batch = in_parts(self)
-        return joined(map(measure, parts), batch)
 
     def _rows(self, index: tuple[Any, ...]) -> Self:
         part = copy(self)
@@ -142,7 +135,7 @@ class Hull(Batch, CredalSet, built_in=True):
             outside, undecided = separate(part, part.center)
             return ~outside & ~undecided
 
-        refuse({"the center must be in the hull": ~self._by_parts(is_proved_inside)[..., None]})
+        refuse({"the center must be in the hull": ~by_parts(is_proved_inside, self)[..., None]})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(hull_state(state))

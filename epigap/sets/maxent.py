@@ -11,7 +11,7 @@ from .._input.results import in_base
 from .._types import Array, PerRow
 from ..errors import InputError, refuse
 from .answers import best_member, shape_of, tolerance_of
-from .batches import in_parts
+from .batches import by_parts, in_parts
 from .credal_set import CredalSet, Intervals, as_set, is_a, is_about_its_set
 from .search import most_even_by_search
 from .shannon import shannon, surprise
@@ -67,8 +67,7 @@ def max_entropy_distribution(credal_set: CredalSet) -> Array:
     >>> max_entropy_distribution(Intervals([0.6, 0.1, 0.0], [0.9, 0.4, 0.1]))
     array([0.6, 0.3, 0.1])
     """
-    parts, batch = in_parts(as_set(credal_set))
-    return joined(map(_most_even, parts), batch)
+    return by_parts(_most_even, as_set(credal_set))
 
 
 def _most_even(credal_set: CredalSet) -> Array:

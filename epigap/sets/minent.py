@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .._fast.blocks import by_blocks, joined
+from .._fast.blocks import by_blocks
 from .._input.results import in_base
 from .._types import TOLERANCE, Array, PerRow, Shape
 from ..errors import InputError
-from .batches import in_parts
+from .batches import by_parts
 from .belief import Belief, focal_positions
 from .corners import MOST_FOR_VERTICES, least_over_vertices
 from .credal_set import CredalSet, Intervals, as_set, is_a, non_empty
@@ -55,11 +55,9 @@ def min_entropy(credal_set: CredalSet, *, base: float | None = None) -> PerRow:
     """
     as_set(credal_set)
     if is_a(credal_set, Hull):
-        hulls, batch = in_parts(credal_set)
-        return in_base(joined((shannon(part.members).min(-1) for part in hulls), batch), base)
+        return in_base(by_parts(lambda part: shannon(part.members).min(-1), credal_set), base)
     if is_a(credal_set, Intervals):
-        parts, batch = in_parts(credal_set)
-        return in_base(joined(map(_least_in_intervals, parts), batch), base)
+        return in_base(by_parts(_least_in_intervals, credal_set), base)
     if is_a(credal_set, Belief):
         return in_base(_least_in_belief(credal_set), base)
     raise InputError(
