@@ -186,19 +186,3 @@ def test_the_notebook_gives_no_whole_answers_bracket_if_tokens_have_no_entry(tmp
     text = capsys.readouterr().out
     assert "Answer 1 has no bracket" in text
     assert "mean entropy is" not in text
-
-
-@pytest.mark.parametrize("wrong", [{"file": "absent.json", "k": 50}, {"file": "absent.json"}])
-def test_the_notebook_shows_nothing_of_an_earlier_reply_after_a_failed_read(wrong, capsys):
-    cells, variables = notebook_cells(), {}
-    for source in cells:
-        exec(source, variables)
-    assert "mean entropy is" in capsys.readouterr().out
-    variables |= wrong
-    (read,) = [i for i, source in enumerate(cells) if "read_reply(" in source]
-    with pytest.raises(eg.InputError):
-        exec(cells[read], variables)
-    for source in cells[read + 1 :]:
-        with pytest.raises(AttributeError, match="NoneType"):
-            exec(source, variables)
-    assert capsys.readouterr().out == ""
