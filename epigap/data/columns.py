@@ -6,10 +6,10 @@ import numpy as np
 
 from .._types import Array
 from .cells import are_in_order, each, number
-from .doubt import Doubt, Keywords, listing
+from .doubt import Doubt, Ways, listing
 from .headings import COUNT, MEASURE, is_heading
 from .layout import Layout
-from .table import Table
+from .table import Columns, Table
 
 EDGE = 30  # columns at either side. Further in, a heading such as `id` is just a word
 DATE = re.compile(r"(19|20)\d\d([01]\d([0-3]\d)?)?")
@@ -22,24 +22,23 @@ def check_columns(layout: Layout) -> None:
         return
     doubted, kept = sorted(signs), [j for j in layout.counts if j not in signs]
     names = [option(j) for j in doubted]
-    ways: dict[str, Keywords] = {}
-    meaning = f"If there are no counts in {listing(names)}"
+    ways: Ways = {}
     for j in [j for j in layout.counts if COUNT.fullmatch(table.heading(j)) or kept == [j]][:2]:
         ways[f"If each row is a class, counted in {table.title(j)}"] = {"count_column": option(j)}
     if len(kept) > 1:
-        ways[meaning] = {"label_columns": names}
+        ways[f"If there are no counts in {listing(names)}"] = {"label_columns": names}
         ways["The same, if each row is a class"] = {"classes_in": "rows", "exclude": names}
-    if layout.classes_in == "columns":
+    if layout.rows_are_classes:
+        ways["If every column of numbers is a sample"] = {"exact_labels": True}
+    else:
         for run in [run for run in _runs(layout, kept) if ":" in run][:2]:
             ways[f"If the classes are just {run}"] = {"classes": [run]}
         ways["If every column of numbers is a class"] = {"classes": _runs(layout, layout.counts)}
-    else:
-        ways["If every column of numbers is a sample"] = {"exact_labels": True}
-    kind = "class" if layout.classes_in == "columns" else "sample"
+    kind = "sample" if layout.rows_are_classes else "class"
     raise Doubt(f"{table.title(doubted[0])} may be no {kind}: {signs[doubted[0]]}", ways)
 
 
-def _runs(layout: Layout, columns: list[int]) -> list[str]:
+def _runs(layout: Layout, columns: Columns) -> list[str]:
     """These columns for the option `classes`, with FIRST:LAST for neighbours."""
     option, names = layout.table.option, list[str]()
     for run in np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1):
@@ -49,14 +48,13 @@ def _runs(layout: Layout, columns: list[int]) -> list[str]:
 
 def _words_among_classes(layout: Layout) -> dict[int, str]:
     """Words before the counts are names. Later ones may stand for counts, as `n.d.` does."""
-    table, first, last = layout.table, layout.counts[0], layout.counts[-1]
-
-    def is_remark(j: int) -> bool:
+    table, signs = layout.table, {}
+    for j in [] if layout.rows_are_classes else layout.words:
         name = table.heading(j)
-        return j > last and table.header is not None and (not name or is_heading(name))
-
-    later = [j for j in layout.words if j > first and j not in layout.said and not is_remark(j)]
-    return dict.fromkeys(later if layout.classes_in == "columns" else [], "it holds words")
+        is_remark = j > layout.counts[-1] and table.header and (not name or is_heading(name))
+        if j > layout.counts[0] and j not in layout.said and not is_remark:
+            signs[j] = "it holds words"
+    return signs
 
 
 def _signs_in_numbers(layout: Layout) -> dict[int, str]:
@@ -69,7 +67,7 @@ def _signs_in_numbers(layout: Layout) -> dict[int, str]:
         is_count = COUNT.fullmatch(name) and len(name) > 1  # n and 0 may be classes
         if is_heading(name) or MEASURE.fullmatch(name) or (is_count and not all_say_counts):
             signs[j] = "its heading suggests something else"
-        elif layout.classes_in == "columns":
+        elif not layout.rows_are_classes:
             signs[j] = _sign_in_values(table, j, np.delete(x, position, 1), leads)
     return {j: sign for j, sign in signs.items() if sign}
 

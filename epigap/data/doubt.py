@@ -1,11 +1,13 @@
 """The reader's one kind of message: a cause, the file's first rows, and the ways to settle it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
+from itertools import islice
 from typing import Any
 
 from ..errors import InputError
 
 Keywords = dict[str, Any]  # of `read_counts`
+Ways = dict[str, Keywords]  # the keywords for each thing that a file may mean
 
 
 def as_keywords(keywords: Keywords) -> str:
@@ -31,6 +33,6 @@ def limit(size: int, most: int, unit: str) -> None:
         raise Doubt(f"it is over the limit of {most:,} {unit}: split it")
 
 
-def listing(names: Sequence[object], most: int = 12) -> str:
+def listing(names: Collection[object], most: int = 12) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(repr(str(name)[:40]) for name in names[:most]) + more
+    return ", ".join(repr(str(name)[:40]) for name in islice(names, most)) + more

@@ -88,7 +88,7 @@ def _workbook_rows(data: bytes, sheet: str | None) -> list[Sequence[object]]:
                 limit(cells, MAX_WORKBOOK_CELLS, "cells in a sheet")
                 if None in row or not ERRORS.isdisjoint(row):
                     typed = next(typed for i, typed in formulas if i == line)
-                    row = list(_with_faults_named(row, typed, line))
+                    row = list(map(_with_fault_named, row, typed))
                 rows.append(row)
     except Doubt:
         raise
@@ -97,18 +97,14 @@ def _workbook_rows(data: bytes, sheet: str | None) -> list[Sequence[object]]:
     return rows
 
 
-def _with_faults_named(row: Sequence[object], typed: Sequence[object], line: int) -> Iterator[Any]:
-    from openpyxl.utils import get_column_letter
-
-    for column, (value, formula) in enumerate(zip(row, typed, strict=True), 1):
-        if value in ERRORS or (value is None and formula is not None):
-            yield f"{value or '#UNSAVED!'} in {get_column_letter(column)}{line}"
-        else:
-            yield "" if value is None else value
+def _with_fault_named(value: object, typed: Any) -> object:
+    if value in ERRORS or (value is None and typed.value is not None):
+        return f"{value or '#UNSAVED!'} in {typed.coordinate}"
+    return "" if value is None else value
 
 
 def _sheet_rows(data: bytes, name: str | None, values: bool) -> Iterator[Sequence[object]]:
-    """The values or the formulas of the named sheet, or of the only one that is not empty."""
+    """The values or the typed cells of the named sheet, or of the only one that is not empty."""
     from openpyxl import load_workbook  # slow to import
 
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -126,6 +122,5 @@ def _sheet_rows(data: bytes, name: str | None, values: bool) -> Iterator[Sequenc
     if name not in used and (name is not None or len(used) > 1):
         cause = "it has several sheets" if name is None else f"no sheet {name!r} has any cells"
         raise Doubt(cause, {f"To read {title!r}": {"sheet": title} for title in used})
-    for title, sheet in used.items():
-        if name in (None, title):
-            yield from sheet.values
+    for sheet in [used[name]] if name else used.values():
+        yield from sheet.iter_rows(values_only=values)

@@ -6,32 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from .cells import GROUPED, REMARK, are_in_order, each, is_number, is_numbering, is_word, number
-from .doubt import Doubt, Keywords
+from .doubt import Doubt, Ways
 from .headings import BIOM, ID, is_heading
 from .options import Options
 from .table import Table
 
+BARE = ("npy", "uniq")  # forms that have no title or note
+
 
 def find_table(whole: Table, options: Options) -> Table:
     """The cells without any title, note or empty column, and with the header set apart."""
-    is_bare = whole.form in ("npy", "uniq")
-    named = None if options.header is False else _row_with_named_columns(whole, options)
-    start = named if named is not None else 0 if is_bare else _first_full_row(whole)
-    if start and named is None and options.is_raw and options.header is not False:
-        ways: dict[str, Keywords] = {
-            "If it is a title": {"skip_rows": int(whole.lines[start]) - 1},
-            "If it holds observations": {"header": False},
-        }
-        raise Doubt(f"what stands above row {whole.lines[start]} may be a title", ways)
-
-    has_header = options.header
-    if has_header is None:
-        body = _without_empty_columns(whole.rows(slice(start, None)), options)
-        has_header = named is not None or (not is_bare and _has_header(body, options))
-    if not has_header:  # so nothing but a row's own cells can show that it is a title
-        start = next((i for i in range(start) if _could_be_a_row(whole, i, options)), start)
+    start, has_header = _start(whole, options)
     end = len(whole.cells)
-    while end > start + 1 and not is_bare and not _could_be_a_row(whole, end - 1, options):
+    while end > start + 1 and not _could_be_a_row(whole, end - 1, options):
         end -= 1
     whole.notes += [f"skipped the title in row {line}" for line in whole.lines[:start]]
     whole.notes += [f"skipped the note in row {line}" for line in whole.lines[end:]]
@@ -49,11 +36,35 @@ def find_table(whole: Table, options: Options) -> Table:
     return _fitted_to_header(body, table.widths[0])
 
 
+def _start(whole: Table, options: Options) -> tuple[int, bool]:
+    """The first row below any title, and whether it is a header."""
+    may_have_header = options.header is not False
+    names = [*options.roles, *options.label_columns]
+    if may_have_header and (named := {name.casefold() for name in names if not name.isdecimal()}):
+        for i, row in enumerate(whole.preview[:50]):
+            if named.issubset(map(str.casefold, row)):
+                return i, True
+    if whole.form in BARE:
+        return 0, bool(options.header)
+
+    start = _first_full_row(whole)
+    if start and options.is_raw and may_have_header:
+        ways: Ways = {
+            "If it is a title": {"skip_rows": int(whole.lines[start]) - 1},
+            "If it holds observations": {"header": False},
+        }
+        raise Doubt(f"what stands above row {whole.lines[start]} may be a title", ways)
+    if options.header or (may_have_header and _has_header(whole.rows(slice(start, None)), options)):
+        return start, True
+    # With no header, nothing but a row's own cells can show that it is a title.
+    return next((i for i in range(start) if _could_be_a_row(whole, i, options)), start), False
+
+
 def _could_be_a_row(table: Table, i: int, options: Options) -> bool:
     """A line of text cannot, if it says that it is a remark, or if no row has a name."""
     filled = np.flatnonzero(table.cells[i] != "")
     texts = table.cells[i, filled]
-    if not len(texts) or any(map(is_number, texts)):
+    if table.form in BARE or any(map(is_number, texts)):
         return True
     says_so = REMARK.fullmatch(" ".join(texts))
     if options.is_raw:  # any text in the column of classes may be an observation
@@ -66,7 +77,7 @@ def _could_be_a_row(table: Table, i: int, options: Options) -> bool:
 
 
 def _without_empty_columns(table: Table, options: Options) -> Table:
-    is_used = np.asarray((table.cells != "").any(0))
+    is_used = np.any(table.cells != "", axis=0)
     if is_used.all():
         return table
     has_gaps = not is_used[is_used.argmax() : table.widths.max()].all()
@@ -76,21 +87,12 @@ def _without_empty_columns(table: Table, options: Options) -> Table:
     return replace(table, cells=table.cells[:, is_used], widths=widths)
 
 
-def _row_with_named_columns(table: Table, options: Options) -> int | None:
-    names = [*options.roles, *options.label_columns]
-    wanted = {name.casefold() for name in names if not name.isdecimal()}
-    for i, row in enumerate(table.preview[:50]):
-        if wanted and wanted <= {cell.casefold() for cell in row}:
-            return i
-    return None
-
-
 def _first_full_row(table: Table) -> int:
     """Where the table would start, if the shorter rows above it are titles."""
     top = table.preview[:200]
     reach = table.width - (top != "")[:, ::-1].argmax(1)  # up to the last filled cell
     width = np.sort(reach)[len(top) * 3 // 4]
-    has_number = np.asarray(each(is_number, top).any(1))
+    has_number = np.any(each(is_number, top), axis=1)
     start = int((reach >= width).argmax())
     if not has_number[start]:
         return start
@@ -99,6 +101,7 @@ def _first_full_row(table: Table) -> int:
 
 
 def _has_header(table: Table, options: Options) -> bool:
+    table = _without_empty_columns(table, options)
     first, below = table.preview[0], table.preview[1:]
     has_number = each(is_number, first)
     is_numeric = each(is_number, below).sum(0) > each(is_word, below).sum(0)
@@ -129,7 +132,7 @@ def _has_header(table: Table, options: Options) -> bool:
 
 
 def _header_or(other: str, table: Table) -> Doubt:
-    ways: dict[str, Keywords] = {
+    ways: Ways = {
         "If it names the columns": {"header": True},
         f"If it holds {other}": {"header": False},
         "If it is a title": {"skip_rows": int(table.lines[0])},
@@ -139,7 +142,6 @@ def _header_or(other: str, table: Table) -> Doubt:
 
 def _fitted_to_header(body: Table, header_width: int) -> Table:
     """R gives its row names no heading. Otherwise, no row may run past the header."""
-    assert body.header
     if body.header[0] and not body.header[-1] and (body.cells[:, -1] != "").all():
         _refuse_split_numbers(body)
         first, names = body.header[0], body.preview[:, 0]

@@ -9,26 +9,25 @@ from .cells import each, is_number, is_word
 from .doubt import Doubt, listing
 from .headings import BIOM, COUNT, ID, MOTHUR, is_heading
 from .options import Options
-from .table import Table
+from .table import Columns, Table
 
 
 @dataclass
 class Layout:
     table: Table
-    words: list[int]  # the columns of words and ids
-    numbers: list[int]  # the other columns
-    labels: list[int]  # those that name each row, or its class
-    counts: list[int]  # those that hold counts; none for raw observations
-    said: list[int]  # those that the user called labels
+    words: Columns  # the columns of words and ids
+    numbers: Columns  # the other columns
+    labels: Columns  # those that name each row, or its class
+    counts: Columns  # those that hold counts; none for raw observations
+    said: Columns  # those that the user called labels
     group: int | None
-    classes_in: str
+    rows_are_classes: bool  # or observations of them; otherwise, each row is a sample
 
 
 def find_layout(table: Table, options: Options) -> Layout:
     named = (options.class_column, options.group_column, options.count_column)
-    roles = [None if name is None else table.column(name) for name in named]
-    class_column, group, count_column = roles
-    given = [j for j in roles if j is not None]
+    class_column, group, count_column = (None if x is None else table.column(x) for x in named)
+    given = [table.column(name) for name in options.roles]
     if len(set(given)) < len(given):
         raise Doubt("one column is named for two purposes")
     chosen = [] if options.roles else _class_columns(table, options)
@@ -58,37 +57,35 @@ def find_layout(table: Table, options: Options) -> Layout:
             labels, counts = others, said
 
     is_list = len(counts) <= 1 and not chosen
-    in_rows = is_list or options.roles or BIOM.fullmatch(table.heading(0))
-    classes_in = options.classes_in or ("rows" if in_rows else "columns")
-    return Layout(table, words, numbers, labels, counts, said_labels, group, classes_in)
+    by_default = bool(is_list or options.roles or BIOM.fullmatch(table.heading(0)))
+    are_classes = options.classes_in == "rows" if options.classes_in else by_default
+    return Layout(table, words, numbers, labels, counts, said_labels, group, are_classes)
 
 
 def _words_and_numbers(
-    table: Table, said_labels: list[int], said_counts: list[int], options: Options
-) -> tuple[list[int], list[int]]:
+    table: Table, said_labels: Columns, said_counts: Columns, options: Options
+) -> tuple[Columns, Columns]:
     """A column with a number anywhere in it may hold counts, unless it names the rows."""
     if table.form == "uniq":
         return list(range(1, table.width)), [0]
-    if (table.header or [])[:3] == MOTHUR:
+    if table.header[:3] == MOTHUR:
         return [1], list(range(3, table.width))
-    has_words = np.asarray(each(is_word, table.preview).any(0))
-    is_label = np.zeros(table.width, bool)
-    is_label[said_labels] = True
-    for j in range(table.width - 1 if table.header else 0):  # the headed names that lead a row
-        name = table.heading(j)
-        is_label[j] |= not name or bool(ID.fullmatch(name)) or (is_heading(name) and has_words[j])
-        if name or j:
-            break
-    for j in np.flatnonzero(has_words & ~is_label).tolist():
-        is_label[j] = not any(map(is_number, set(table.cells[:, j])))
-    if not is_label.any() and (options.classes_in == "rows" or table.width == 2):
-        is_label[has_words.argmax()] = has_words.any()  # a class may be called 1984
-    is_label[-1] |= is_heading(table.heading(-1)) and not any(table.cells[:, -1])  # no notes yet
-    is_label[said_counts] = False
-    return np.flatnonzero(is_label).tolist(), np.flatnonzero(~is_label).tolist()
+    with_words = np.flatnonzero(each(is_word, table.preview).any(0)).tolist()
+    words = set(said_labels)
+    # A row's name comes first, or second after an unnamed index. Its heading may show it.
+    for j, name in enumerate(table.header[:-1][: 1 if table.heading(0) else 2]):
+        if not name or ID.fullmatch(name) or (is_heading(name) and j in with_words):
+            words.add(j)
+    words |= {j for j in set(with_words) - words if not any(map(is_number, set(table.cells[:, j])))}
+    if not words and (options.classes_in == "rows" or table.width == 2):
+        words.update(with_words[:1])  # a class may be called 1984
+    if is_heading(table.heading(-1)) and not any(table.cells[:, -1]):
+        words.add(table.width - 1)  # a column for notes, with none yet
+    words -= set(said_counts)
+    return sorted(words), [j for j in range(table.width) if j not in words]
 
 
-def _naming(table: Table, words: list[int], said: list[int], counts: list[int]) -> list[int]:
+def _naming(table: Table, words: Columns, said: Columns, counts: Columns) -> Columns:
     """Words after the counts are remarks, and an unnamed index only numbers the rows."""
     if len(words) > 1 and table.header and not table.header[0] and table.cells[0, 0].isdecimal():
         words = [j for j in words if j != 0 or j in said]
@@ -96,8 +93,8 @@ def _naming(table: Table, words: list[int], said: list[int], counts: list[int]) 
     return [j for j in words if not counts or j < counts[0] or j in later] or words
 
 
-def _class_columns(table: Table, options: Options) -> list[int]:
-    columns: list[int] = []
+def _class_columns(table: Table, options: Options) -> Columns:
+    columns: Columns = []
     for name in options.classes or ():
         ends = [name] if table.find(name) else name.split(":", 1)
         first, last = sorted([table.column(ends[0]), table.column(ends[-1])])
@@ -105,7 +102,7 @@ def _class_columns(table: Table, options: Options) -> list[int]:
     return columns
 
 
-def _fill_down(table: Table, columns: list[int], group: int | None) -> None:
+def _fill_down(table: Table, columns: Columns, group: int | None) -> None:
     """A blank label repeats the one above. But a row's last label is its own, unless a group."""
     if table.form == " ":
         raise Doubt("spaces do not show which cell is blank: save the file as CSV")
@@ -116,33 +113,33 @@ def _fill_down(table: Table, columns: list[int], group: int | None) -> None:
 
 
 def _excluded(
-    table: Table, options: Options, labels: list[int], roles: list[int]
+    table: Table, options: Options, labels: Columns, roles: Columns
 ) -> tuple[set[int], Table]:
     """The columns to leave out, and the table without the rows to leave out."""
     if not options.exclude:
         return set(), table
-    headings, cells = np.array(table.header or [""] * table.width, object), table.cells[:, labels]
-    may_go = np.full(table.width, table.header is not None)
-    may_go[roles + [j for j in labels if not headings[j]]] = False
-    columns, rows = np.zeros(table.width, bool), np.zeros(cells.shape, bool)
+    cells, columns = table.cells[:, labels], set[int]()
+    rows = np.zeros(cells.shape, bool)
     for name in options.exclude:
         for case in (re.NOFLAG, re.IGNORECASE):
-            pattern = re.compile(".*".join(map(re.escape, name.split("*"))), case | re.DOTALL)
-            in_header = each(pattern.fullmatch, headings) & may_go
-            in_cells = each(pattern.fullmatch, cells)
-            if in_header.any() or in_cells.any():
+            matches = re.compile(".*".join(map(re.escape, name.split("*"))), case | re.S).fullmatch
+            in_header = {j for j, text in enumerate(table.header) if matches(text)} - set(roles)
+            in_cells = each(matches, cells)
+            # A column of labels stays if its heading is blank, or is repeated lower down.
+            in_header -= {j for j in labels if not table.heading(j) or in_cells.any()}
+            if in_header or in_cells.any():
                 break
         else:
             raise Doubt(f"{name!r} is to be excluded, but matches no heading and no label")
-        if in_cells.any():  # a header that is repeated lower down
-            in_header[labels] = False
         columns |= in_header
         rows |= in_cells
-    if rows.any(1).all():
+    is_out = np.any(rows, axis=1)
+    if is_out.all():
         raise Doubt("every row is excluded")
-    if columns.any():
-        table.notes.append(f"excluded the columns {listing(list(headings[columns]))}")
-    if rows.any():
-        names = listing(list(dict.fromkeys(cells[rows])))
-        table.notes.append(f"excluded {rows.any(1).sum():,} of {len(rows):,} rows: {names}")
-    return set(np.flatnonzero(columns).tolist()), table.rows(np.logical_not(rows.any(1)))
+    if columns:
+        headings = listing([table.header[j] for j in sorted(columns)])
+        table.notes.append(f"excluded the columns {headings}")
+    if is_out.any():
+        names = listing(dict.fromkeys(cells[rows]))
+        table.notes.append(f"excluded {is_out.sum():,} of {len(rows):,} rows: {names}")
+    return columns, table.rows(~is_out)

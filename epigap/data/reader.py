@@ -91,7 +91,7 @@ def _note(layout: Layout, counts: pd.DataFrame, options: Options) -> str:
 
     parts = list(table.notes)
     if layout.labels:
-        kind = "labels" if layout.classes_in == "columns" else "classes"
+        kind = "classes" if layout.rows_are_classes else "labels"
         parts.append(f"{kind} from {', '.join(map(table.title, layout.labels))}")
     if options.fill_blanks:
         parts.append("blanks filled")
@@ -99,8 +99,8 @@ def _note(layout: Layout, counts: pd.DataFrame, options: Options) -> str:
     parts.append(f"N = {N:,.0f}: {', '.join(shares)}")
     if not layout.counts:
         parts.append(f"each of {len(table.cells):,} rows is one observation")
-    elif layout.classes_in == "columns":
-        parts.append("a sample in each row")
-    else:
+    elif layout.rows_are_classes:
         parts.append(f"counts from {', '.join(map(table.title, layout.counts[:MOST_NAMED]))}")
+    else:
+        parts.append("a sample in each row")
     return "; ".join(parts)

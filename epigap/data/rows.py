@@ -3,11 +3,11 @@
 import pandas as pd
 
 from .cells import count, each, is_numbering
-from .doubt import Doubt, Keywords
+from .doubt import Doubt, Keywords, Ways
 from .headings import BIOM, COUNT, ID, MEASURE, MOTHUR, NUMBERING, SAMPLE, is_heading
 from .layout import Layout
 from .options import Options
-from .table import Table
+from .table import Columns, Table
 from .totals import is_total
 
 
@@ -15,17 +15,19 @@ def check_table(layout: Layout, options: Options) -> None:
     """Beside several columns of counts, a row may be a sample or a class."""
     if options.classes_in or BIOM.fullmatch(layout.table.heading(0)) or _are_samples(layout):
         return
-    ways: dict[str, Keywords] = {
+    ways: Ways = {
         "If each row is a sample": {"classes_in": "columns"},
         "If each row is a class": {"classes_in": "rows"},
     }
-    ways |= as_observations(layout) if _recur(layout.table, layout.labels) else {}
+    if _recur(layout.table, layout.labels):
+        ways |= as_observations(layout)
     raise Doubt("nothing says whether its rows are samples or classes", ways)
 
 
 def _are_samples(layout: Layout) -> bool:
+    """Rows that have no label at all count as numbered."""
     table, labels = layout.table, layout.labels
-    if not labels or (table.header or [])[:3] == MOTHUR:
+    if table.header[:3] == MOTHUR:
         return True
     if of_samples := [j for j in labels if SAMPLE.fullmatch(table.heading(j))]:
         return not _recur(table, of_samples)
@@ -48,7 +50,7 @@ def check_list(layout: Layout, options: Options) -> None:
     is_said = options.count_column or (options.label_columns and of_classes)
     if is_said or COUNT.fullmatch(name) or is_total(name) or (names and not table.header):
         return
-    ways: dict[str, Keywords] = {
+    ways: Ways = {
         "If each row is a class, and this is its count": {"count_column": table.option(j)},
         "If each row is one observation of it": {"class_column": table.option(j)},
         "If it is one class, and each row a sample": {"classes_in": "columns"},
@@ -61,16 +63,17 @@ def check_observations(layout: Layout, options: Options) -> None:
     table, keys = layout.table, [j for j in (layout.group, *layout.labels) if j is not None]
     unused, j = [j for j in layout.numbers if j not in keys], layout.labels[0]
     if table.header and not options.header and table.header[j] in table.cells[:, j]:
-        ways: dict[str, Keywords] = {
+        ways: Ways = {
             "If it is an observation": {"class_column": str(j + 1), "header": False},
             "If it is a header": {"header": True},
         }
         raise Doubt(f"the heading of {table.title(j)} is also one of its values", ways)
     suspects = [j for j in unused if COUNT.fullmatch(name := table.heading(j)) or name == "size"]
-    for j in [] if suspects else unused[-1:]:
-        is_explained = is_heading(name := table.heading(j)) or MEASURE.fullmatch(name)
-        if (unused == [j] and j > max(keys) and not is_explained) or not _recur(table, keys):
-            suspects = [j]
+    if unused and not suspects:
+        is_explained = is_heading(name := table.heading(unused[-1])) or MEASURE.fullmatch(name)
+        is_last_alone = len(unused) == 1 and unused[0] > max(keys)
+        if (is_last_alone and not is_explained) or not _recur(table, keys):
+            suspects = unused[-1:]
     for j in suspects:
         if (each(count, table.preview[:, j], int) >= 0).mean() >= 0.5:
             ways = {
@@ -80,9 +83,9 @@ def check_observations(layout: Layout, options: Options) -> None:
             raise Doubt(f"{table.title(j)} may say how often each row occurred", ways)
 
 
-def as_observations(layout: Layout) -> dict[str, Keywords]:
+def as_observations(layout: Layout) -> Ways:
     """The ways to read rows as observations, of the last column of words or the one before."""
-    table, ways = layout.table, dict[str, Keywords]()
+    table, ways = layout.table, Ways()
     columns = [j for j in layout.labels if j != layout.group] or layout.numbers or [0]
     for j in columns[:-3:-1]:
         way: Keywords = {"class_column": table.option(j)}
@@ -97,5 +100,5 @@ def as_observations(layout: Layout) -> dict[str, Keywords]:
     return ways
 
 
-def _recur(table: Table, columns: list[int]) -> bool:
+def _recur(table: Table, columns: Columns) -> bool:
     return bool(pd.DataFrame(table.cells[:, columns], dtype=object).duplicated().any())

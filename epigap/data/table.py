@@ -4,9 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import islice
+from textwrap import indent
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .._types import Indices, Mask
 from .cells import Cells, is_word, plain
@@ -17,6 +19,9 @@ from .text import EMPTY_OR_RULED
 MAX_COLUMNS = 2_000_000
 PREVIEW_ROWS, PREVIEW_CELLS = 1000, 1_000_000
 
+Columns = list[int]  # their positions, from 0
+WholeNumbers = NDArray[np.int64]
+
 
 @dataclass
 class Table:
@@ -24,7 +29,7 @@ class Table:
     lines: Indices  # each row's number in the file, from 1
     widths: Indices  # how many cells each row had in the file
     form: str  # "xlsx", "npy", "uniq" or the separator
-    header: list[str] | None = None
+    header: Sequence[str] = ()  # empty if there is none
     is_from_r: bool = False  # whether the header lacked a cell for the first column
     notes: list[str] = field(default_factory=list)  # on how it was read
 
@@ -66,14 +71,12 @@ class Table:
     def heading(self, j: int) -> str:
         return self.header[j] if self.header else ""
 
-    def find(self, name: str) -> list[int]:
+    def find(self, name: str) -> Columns:
         """The columns with this heading, or else with it in any letter case, or this number."""
-        header = list(enumerate(self.header or []))
-        found = [j for j, text in header if text == name]
-        found = found or [j for j, text in header if text.casefold() == name.casefold()]
-        if not found and name.isdecimal() and 0 < float(name) <= self.width:
-            return [int(name) - 1]
-        return found
+        for spelling in (str, str.casefold):
+            if found := [j for j, x in enumerate(self.header) if spelling(x) == spelling(name)]:
+                return found
+        return [int(name) - 1] if name.isdecimal() and 0 < float(name) <= self.width else []
 
     def column(self, name: object) -> int:
         match self.find(plain(name)):
@@ -102,9 +105,8 @@ class Table:
     def first_rows(self) -> str:
         """For a message: a few rows, with their columns numbered."""
         shown = [j for j in range(self.width) if j < 7 or j >= self.width - 3]
-        rows, names = self.cells[:4, shown].tolist(), [f"row {line}" for line in self.lines[:4]]
-        if self.header:
-            rows, names = [[self.header[j] for j in shown], *rows], ["header", *names]
-        texts = [[repr(cell[:20])[1:-1] for cell in row] for row in rows]
-        frame = pd.DataFrame(texts, names, pd.Index([j + 1 for j in shown], name="column"))
-        return "\n".join(f"  {line}".rstrip() for line in frame.to_string().split("\n"))
+        rows = {"header": map(self.heading, shown)} if self.header else {}
+        for line, row in zip(self.lines, self.cells[:4, shown], strict=False):
+            rows[f"row {line}"] = row
+        frame = pd.DataFrame(rows, pd.Index(shown, name="column") + 1).T
+        return indent(frame.map(lambda cell: repr(cell[:20])[1:-1]).to_string(), "  ")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .doubt import Doubt, Keywords, listing
+from .doubt import Doubt, Ways, listing
 from .options import Options
+from .table import WholeNumbers
 
 TOTAL = re.compile(r"(.*[ _.(-])?(sub|row|col)?(total|sum)s?([ _.:)-].*)?")
 MANY = 60
@@ -21,7 +21,7 @@ def is_total(name: str) -> bool:
     return name in ("all", "overall", "margin", "gesamt")
 
 
-def totals_among(n: NDArray[np.int64], names: Sequence[str], options: Options) -> list[int]:
+def totals_among(n: WholeNumbers, names: Sequence[str], options: Options) -> list[int]:
     """The rows of n to leave out. Unless one is named as the total and adds up, the user says."""
     if options.totals == "keep" or len(n) == 1:
         return []
@@ -43,7 +43,7 @@ def totals_among(n: NDArray[np.int64], names: Sequence[str], options: Options) -
             found = sorted([*found, *order[sums].tolist()])
             break
     if found and options.totals is None:
-        ways: dict[str, Keywords] = {
+        ways: Ways = {
             "To leave that out": {"totals": "drop"},
             "If these are counts of their own": {"totals": "keep"},
         }
@@ -57,10 +57,10 @@ def totals_among(n: NDArray[np.int64], names: Sequence[str], options: Options) -
 
 def _with_ranks_below(names: Sequence[str]) -> list[int]:
     above = {name[: mark.start()].rstrip() for name in names if (mark := LAST_RANK.search(name))}
-    return [i for i, name in enumerate(names) if name in above] if above else []
+    return [i for i, name in enumerate(names) if name in above]
 
 
-def _sums_of_next(n: NDArray[np.int64]) -> list[int]:
+def _sums_of_next(n: WholeNumbers) -> list[int]:
     """If the rows fall into blocks that each start with the sum of the rest, those first rows."""
     used = np.flatnonzero(n.any(1))
     sizes = n.sum(1, dtype=float)[used]

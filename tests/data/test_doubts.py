@@ -223,6 +223,7 @@ def test_options_can_raise_doubts_too(read, text, options, answer):
         (TABLE, {"class_column": "bird"}, "no column 'bird'"),
         (TABLE, {"exclude": ["ash", "fir*"]}, r"'fir\*' .* matches no"),
         ("a,b,c,z\n5,2,1,8\n1,3,2,6\n", {"exclude": ["c"], **DROP}, "exclude any total"),
+        ("site,Total,Sum\nN,5,2\nS,1,7\n", DROP, "nothing is left without the totals"),
         *(
             (text, {}, "thousands separator")
             for text in [
