@@ -14,7 +14,9 @@ FAULTS = {
     "an image has no alt text": "[...document.images].filter(e => !e.alt)",
     "a formula is not typeset": r"""[
         ...[...document.querySelectorAll('math')].filter(e => !(e instanceof MathMLElement)
-            || !e.getBoundingClientRect().width || /\\[a-z]/i.test(e.textContent)),
+            // A phone restacks a wide table, with plain labels in place of its header.
+            || (!e.getBoundingClientRect().width && e.closest('thead')?.checkVisibility() !== false)
+            || /\\[a-z]/i.test(e.textContent)),
         ...[...document.querySelectorAll('p, li, td')].filter(e => [...e.childNodes].some(
             node => node.nodeType == Node.TEXT_NODE && /\$.+\$|\\[a-z]{2}/s.test(node.data)))]""",
     "a gap is out of view": r"""
