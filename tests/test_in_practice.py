@@ -167,7 +167,7 @@ def test_bad_input_is_named_and_leaves_nothing_to_show(values, cause, capsys):
     for cell in ON_THE_DATA:
         try:
             exec(cell, variables)
-        except (eg.InputError, TypeError, AttributeError) as error:
+        except (eg.InputError, NameError) as error:  # later cells find no data
             errors.append(error)
     assert isinstance(errors[0], eg.InputError)
     assert cause in str(errors[0])
