@@ -41,8 +41,7 @@ def test(*options: str) -> None:
     run("ruff", "check", ".")
     run("ruff", "format", "--check", ".")
     run("mypy")
-    usual = ["--nbval", "--nbval-current-env", "-q", "-rfEs"]
-    usual += ["-n", "2", "--dist", "loadscope", "--no-loadscope-reorder"]
+    usual = ["--nbval", "--nbval-current-env", "-n", "2", "--dist", "loadscope", "-q", "-rfEs"]
     one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     # The tests start hundreds of Pythons, so they keep bytecode even where it is switched off.
     run("pytest", *usual, *options, **one_thread, PYTHONDONTWRITEBYTECODE="")

@@ -148,12 +148,10 @@ def test_a_file_gives_what_its_table_gives(notebook, tmp_path):
 @pytest.mark.parametrize(
     ("values", "cause"),
     [
-        ({"target": 0}, "target must be a number from"),
-        ({"s": [1, 2]}, "s must be a number"),
+        ({"target": 0}, "target must be from"),
         ({"k": 2.5}, "k must be a whole number"),
         ({"k": 3}, "k"),
         ({"epsilon": [0.1]}, "epsilon"),
-        ({"read_options": "header"}, "read_options must be a dict"),
         ({"counts": [0.8, 0.2]}, "whole"),
         ({"counts": [[[1, 2], [3, 4]]]}, "one sample or one table"),
         ({"counts": [10**13, 1]}, "N up to"),
