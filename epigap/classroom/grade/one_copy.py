@@ -52,7 +52,7 @@ def mark(copy: Copy, timeout: int, launcher: Launcher) -> Record:
     items = [
         item_of(cell, cells, problems) for cell in cells if cell.metadata.own or points_of(cell)
     ]
-    _withhold_hidden_tests(items, copy.release)
+    _withhold_hidden_tests(items, cells, copy.release)
     return Record(copy.release.id, copy.digest, not copy.has_work, problems, items)
 
 
@@ -141,10 +141,10 @@ def _shown(outputs: list[NotebookNode]) -> list[dict[str, str]]:
     return bundles
 
 
-def _withhold_hidden_tests(items: list[Item], release: Release) -> None:
+def _withhold_hidden_tests(items: list[Item], cells: list[NotebookNode], release: Release) -> None:
     """The kernel remembers every cell, so %history, In or a printed traceback can quote one."""
     handed_out = "".join(cell.source for cell in release.student.cells)
-    tests = "\n".join(cell.source for cell in release.instructor.cells if is_test(cell))
+    tests = "\n".join(cell.source for cell in cells if is_test(cell))
     lines = map(str.strip, tests.splitlines())
     hidden = [line for line in lines if len(line) >= MIN_QUOTE and line not in handed_out]
     for item in items:
