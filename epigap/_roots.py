@@ -57,8 +57,8 @@ def newton(
             step = x - value / slope
             if (leaves := is_open & ~((low < step) & (step < high))).any():
                 is_settled = step == x
-                # Roots are often far below `high`, so move by a factor while the bracket is wide.
-                between = np.where(low > 0, np.minimum((low + high) / 2, 2 * x), high / 4)
+                # The root is often near x in a wide bracket, so move by a factor at most.
+                between = (np.sqrt(low) * np.sqrt(high)).clip(x / 8, 4 * x)
                 step = np.where(leaves, between, step)
                 is_open &= ~is_settled & (low < step) & (step < high)
             x = np.where(is_open, step, x)

@@ -146,11 +146,6 @@ class ANPIM:
         return counts.map(closed_forms.anpim_gap, whole=True)
 
 
-def is_paper_model(model: object) -> bool:
-    """Whether this is one of the three, and not a subclass, which may have changed the set."""
-    return type(model) in (IDM, Contamination, ANPIM)
-
-
 def has_closed_form(model: object) -> TypeGuard[HasClosedForm]:
     """Whether the model's own class has one, and `without_shortcuts` has not turned it off.
 

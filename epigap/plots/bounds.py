@@ -11,7 +11,7 @@ from .._model_sets import as_models
 from .._types import Array
 from ..counts import empirical
 from ..errors import InputError
-from ..models import Model, is_paper_model
+from ..models import ANPIM, IDM, Contamination, Model
 from ..neighbourhoods import KullbackLeibler, OddsRatio, PariMutuel, TotalVariation
 from ..sets.credal_set import CredalSet, Intervals, bounds_of
 from ..sets.maxent import max_entropy_distribution
@@ -96,7 +96,7 @@ def water_step(bounds: Intervals, step: Step, *, ax: Axes | None = None) -> Axes
 
 def _of_model(model: Model, n: Array, K: int) -> tuple[Array, Array, Array]:
     """The bounds and the maximiser of the first classes, whose counts are n."""
-    if len(n) < K and is_paper_model(model):  # their unobserved classes are all alike
+    if len(n) < K and type(model) in (IDM, Contamination, ANPIM):  # unobserved classes are alike
         bounds = bounds_of(model(n))
         times = np.append(np.ones(len(n) - 1), K - len(n) + 1)
         return bounds.lower, bounds.upper, most_even_within(bounds.lower, bounds.upper, times)

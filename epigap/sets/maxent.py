@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from .._fast.blocks import joined
 from .._fast.switch import shortcuts_allowed
 from .._input.distributions import as_distributions
@@ -13,6 +11,7 @@ from ..errors import InputError, refuse
 from .answers import best_member, shape_of, tolerance_of
 from .batches import by_parts, in_parts
 from .credal_set import CredalSet, Intervals, as_set, is_a, is_about_its_set
+from .membership import is_outside
 from .search import most_even_by_search
 from .shannon import shannon, surprise
 
@@ -87,13 +86,13 @@ def _checked_most_even(credal_set: Any) -> Array:
     p = as_distributions(credal_set.most_even(), f"the results of {name}")
     if p.shape != shape:
         raise InputError(f"the results of {name} have shape {p.shape} where the set has {shape}")
-    is_member = np.broadcast_to(credal_set.contains(p.copy()), shape[:-1]).astype(bool)
+    outside = is_outside(credal_set, p.copy())[..., None]
     f = surprise(p)  # by Gibbs' inequality, H* is at most its upper expectation
     shortfall = ((best_member(credal_set, f) - p) * f).sum(-1, keepdims=True)
     tolerance = tolerance_of(credal_set)
     refuse(
         {
-            f"{name} gives a distribution that the set does not contain": ~is_member[..., None],
+            f"{name} gives a distribution that the set does not contain": outside,
             f"{name} gives a member that is not the most even": shortfall > tolerance,
             f"{name} gives a distribution that beats the set's maximizer": shortfall < -tolerance,
         }

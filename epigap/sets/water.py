@@ -6,7 +6,7 @@ This goes straight to where the water ends. procedure.py takes the paper's steps
 import numpy as np
 
 from .._roots import newton
-from .._types import EPSILON, Array, Indices
+from .._types import EPSILON, TINY, Array, Indices
 
 
 def most_even_within(lower: Array, upper: Array, times: Array | None = None) -> Array:
@@ -23,8 +23,9 @@ def most_even_within(lower: Array, upper: Array, times: Array | None = None) -> 
     space = np.empty_like(lower)  # reused, so that the work stays in the cache
 
     def filled_to(t: Array, lower: Array, upper: Array) -> Array:
-        p = np.maximum(lower, t[:, None], out=space[: len(t)])
-        return np.minimum(p, upper, out=p)
+        p = space[: len(t)]
+        p[:] = t[:, None]
+        return np.minimum(np.maximum(p, lower, out=p), upper, out=p)
 
     def total(p: Array) -> Array:
         return p.sum(-1) if times is None else p @ times
@@ -35,9 +36,15 @@ def most_even_within(lower: Array, upper: Array, times: Array | None = None) -> 
         slope = at_level.sum(-1, dtype=np.min_scalar_type(K)) if times is None else at_level @ times
         return total(p) - mass, slope
 
-    mass = np.clip(1, total(lower), total(upper))  # rounding may have left 1 just out of reach
-    even = np.full(len(lower), 1 / total(np.ones(K)))
-    t = newton(excess_and_slope, even, 0, 1, lower, upper, mass, noise=2 * EPSILON)
+    least, most, classes = total(lower), total(upper), total(np.ones(K))
+    mass = np.clip(1, least, most)  # rounding may have left 1 just out of reach
+    lowest = (mass - least) / classes  # which t would be if every class rose from 0
+
+    # Any first guess gives the same t. This one is exact for intervals that are all [0, u], and
+    # is higher where the wide intervals are the high ones.
+    squares = np.einsum("ij,ij->i", upper, upper) - np.einsum("ij,ij->i", lower, lower)
+    guess = (np.sqrt(lowest * abs(squares)) / (most - least + TINY)).clip(lowest, 1)
+    t = newton(excess_and_slope, guess, lowest / 2, 1, lower, upper, mass, noise=4 * EPSILON)
     return filled_to(t, lower, upper).reshape(shape)
 
 

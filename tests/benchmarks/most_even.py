@@ -24,6 +24,15 @@ def some_envelopes(rows, K):
     return members.min(1), members.max(1)
 
 
+def some_steps(rows, K):
+    """Narrow intervals far apart, so that the mass is level for most t."""
+    intervals = eg.ANPIM()(rng.zipf(1.5, (rows, K)).clip(0, 10**6))
+    return np.array(intervals.lower), np.array(intervals.upper)
+
+
+KINDS = {"any bounds": some_bounds, "envelopes": some_envelopes, "Zipf counts": some_steps}
+
+
 def max_entropy(lower, upper):
     return eg.max_entropy(eg.Intervals(lower, upper))
 
@@ -34,7 +43,7 @@ def intervals_speed():
         return
     for size, numbers in SIZES.items():
         for K in CLASSES:
-            for name, draw in {"any bounds": some_bounds, "envelopes": some_envelopes}.items():
+            for name, draw in KINDS.items():
                 bounds = draw(numbers // K, K)
                 jobs = partial(max_entropy, *bounds), partial(probly, *bounds)
                 agree(jobs[0](), jobs[1](), 1e-12)
