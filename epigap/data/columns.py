@@ -7,7 +7,7 @@ import numpy as np
 from .._types import Array
 from .cells import are_in_order, each, number
 from .doubt import Doubt, Ways, listing
-from .headings import COUNT, MEASURE, is_heading
+from .headings import COUNT, MEASURE, SHARE, is_heading
 from .layout import Layout
 from .table import Columns, Table
 
@@ -25,6 +25,10 @@ def check_columns(layout: Layout) -> None:
     ways: Ways = {}
     for j in [j for j in layout.counts if COUNT.fullmatch(table.heading(j)) or kept == [j]][:2]:
         ways[f"If each row is a class, counted in {table.title(j)}"] = {"count_column": option(j)}
+        if j > 1 and COUNT.fullmatch(table.heading(j)):
+            roles = {"group_column": j - 2, "class_column": j - 1, "count_column": j}
+            meaning = f"If it counts {table.title(j - 1)}, for each {table.title(j - 2)}"
+            ways[meaning] = {role: option(i) for role, i in roles.items()}
     if len(kept) > 1:
         ways[f"If there are no counts in {listing(names)}"] = {"label_columns": names}
         ways["The same, if each row is a class"] = {"classes_in": "rows", "exclude": names}
@@ -33,7 +37,9 @@ def check_columns(layout: Layout) -> None:
     else:
         for run in [run for run in _runs(layout, kept) if ":" in run][:2]:
             ways[f"If the classes are just {run}"] = {"classes": [run]}
-        ways["If every column of numbers is a class"] = {"classes": _runs(layout, layout.counts)}
+        if not all(SHARE.fullmatch(table.heading(j)) for j in layout.counts):
+            every = _runs(layout, layout.counts)
+            ways["If every column of numbers is a class"] = {"classes": every}
     kind = "sample" if layout.rows_are_classes else "class"
     raise Doubt(f"{table.title(doubted[0])} may be no {kind}: {signs[doubted[0]]}", ways)
 
@@ -64,8 +70,11 @@ def _signs_in_numbers(layout: Layout) -> dict[int, str]:
     all_say_counts = all(COUNT.fullmatch(table.heading(j)) for j in columns)
     for position, j in enumerate(columns):
         name, leads = table.heading(j), position == 0 and not layout.labels
-        is_count = COUNT.fullmatch(name) and len(name) > 1  # n and 0 may be classes
-        if is_heading(name) or MEASURE.fullmatch(name) or (is_count and not all_say_counts):
+        # Except at the end, n and 0 are classes.
+        is_count = COUNT.fullmatch(name) and (len(name) > 1 or j == columns[-1])
+        if SHARE.fullmatch(name):
+            signs[j] = "its heading suggests shares, and counts are needed"
+        elif is_heading(name) or MEASURE.fullmatch(name) or (is_count and not all_say_counts):
             signs[j] = "its heading suggests something else"
         elif not layout.rows_are_classes:
             signs[j] = _sign_in_values(table, j, np.delete(x, position, 1), leads)

@@ -6,7 +6,9 @@ No list of words is complete. So a heading that is in none of these proves nothi
 import re
 
 NUMBERING = re.compile(r"(?i)|#|id|idx|index|row|nr|no\.|unnamed: ?\d+")
-ID = re.compile(r"(?i:#|id|idx|index|nr|no\.|unnamed: ?\d+|.*[ _.-]id|id[ _.-].*)|.*[a-z]I[Dd]")
+ID = re.compile(
+    r"(?i:#|id|idx|index|nr|no\.|timestamp|unnamed: ?\d+|.*[ _.-]id|id[ _.-].*)|.*[a-z]I[Dd]"
+)
 SAMPLE = re.compile(
     r"(?i)#?(sample|node|leaf|site|plot|station|document|subject|patient|respondent|student"
     r"|participant|year|month|week|day|date|run|batch|trial|fold)s?"
@@ -17,7 +19,7 @@ BIOM = re.compile(r"(?i)#(otu|asv|feature) ?id")
 MOTHUR = ["label", "Group", "numOtus"]
 
 COUNT = re.compile(
-    r"(?i)(?!cum)(.*[ _.(-])?(counts?|freq|frequency|reads|votes|tally|abundance|occurrences)"
+    r"(?i)(?!cum)(.*[ _.(-])?(counts?|cnt|freq|frequency|reads|votes|tally|abundance|occurrences)"
     r"([ _.)-].*)?|n|n[ _].+|number( of .+)?|observations|seen|0"  # pandas calls a column 0
 )
 SHARE = re.compile(r"(?i)(.*[ _.(-])?(percent\w*|pct|share|proportion|relative)([ _.)-].*)?|.*%.*")

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -22,13 +23,19 @@ MISSHAPEN = (AttributeError, KeyError, OverflowError, TypeError, ValueError)
 MOST_MISSING = 10**6  # rows for tokens that have no entry
 
 
+def _field(holder: Json, name: str) -> Json:
+    """Gemini's server writes logProbability, and its Python library log_probability."""
+    return holder.get(name, holder.get(re.sub("(?=[A-Z])", "_", name).lower(), ""))
+
+
 def _chat(reply: Json) -> Answers:
-    return [list(choice["logprobs"]["content"] or []) for choice in reply["choices"]]
+    return [list((choice["logprobs"] or {}).get("content") or []) for choice in reply["choices"]]
 
 
 def _responses(reply: Json) -> Answers:
     messages = [item for item in reply["output"] if item["type"] == "message"]
-    return [[entry for item in messages for part in item["content"] for entry in part["logprobs"]]]
+    parts = [part for message in messages for part in message["content"]]
+    return [[entry for part in parts for entry in part.get("logprobs") or [None]]]
 
 
 def _ollama(reply: Json) -> Answers:
@@ -44,20 +51,21 @@ def _completions(reply: Json) -> Answers:
         places = zip(lists["tokens"], lists["token_logprobs"], lists["top_logprobs"], strict=True)
         return [entry(*place) for place in places]
 
-    return [entries(choice["logprobs"]) for choice in reply["choices"]]
+    return [entries(x) if (x := choice["logprobs"]) else [] for choice in reply["choices"]]
 
 
 def _gemini(reply: Json) -> Answers:
     def token(candidate: Json) -> Json:
-        return {"token": candidate.get("token"), "logprob": candidate.get("logProbability", "")}
+        return {"token": candidate.get("token"), "logprob": _field(candidate, "logProbability")}
 
     def entries(lists: Json) -> list[Json]:
+        places = zip(_field(lists, "chosenCandidates"), _field(lists, "topCandidates"), strict=True)
         return [
-            token(chosen) | {"top_logprobs": list(map(token, top.get("candidates", [])))}
-            for chosen, top in zip(lists["chosenCandidates"], lists["topCandidates"], strict=True)
+            token(chosen) | {"top_logprobs": list(map(token, top.get("candidates") or []))}
+            for chosen, top in places
         ]
 
-    return [entries(candidate["logprobsResult"]) for candidate in reply["candidates"]]
+    return [entries(_field(each, "logprobsResult") or {}) for each in reply["candidates"]]
 
 
 # Where a format keeps its entries: what reads them, and the keys to its count of tokens.
@@ -157,9 +165,9 @@ def _answers(reply: Json) -> tuple[Answers, int]:
         answers = []
         with suppress(*MISSHAPEN):  # it is in another format
             answers = read(reply)
-        if any(answers):
+        if any(map(any, answers)):
             for key in keys:
-                reply = reply.get(key) if isinstance(reply, Mapping) else None
+                reply = _field(reply, key) if isinstance(reply, Mapping) else None
             return answers, as_count(reply or 0, keys[-1], least=0)
     raise InputError(
         f"found no complete lists of top logprobs in any of {', '.join(FORMATS)}. "
@@ -204,6 +212,9 @@ def _known(chosen: Token, listed: set[Token]) -> tuple[list[float], float]:
     The limit is the least probability that is surely on the list for being among the greatest.
     """
     known = sorted(token.p for token in listed)
+    if chosen not in listed:  # it may be there with fewer digits
+        alike = (x for x in listed if x.text == chosen.text and abs(chosen.p / x.p - 1) < ROUNDING)
+        chosen = next(alike, chosen)
     # The chosen token may have been added, whatever its rank, so it sets no limit.
     c = min((p for p in known if p != chosen.p), default=1.0)
     if chosen.p in known and chosen not in listed:  # a tie, or itself under another text

@@ -30,7 +30,8 @@ def _are_samples(layout: Layout) -> bool:
     if table.header[:3] == MOTHUR:
         return True
     if of_samples := [j for j in labels if SAMPLE.fullmatch(table.heading(j))]:
-        return not _recur(table, of_samples)
+        # pandas prints the columns' name in the corner, and the rows' name alone below it.
+        return not _recur(table, of_samples) and any(table.cells[0, layout.counts])
     return not table.is_from_r and all(
         NUMBERING.fullmatch(table.heading(j)) and is_numbering(table.cells[:, j]) for j in labels
     )
@@ -44,13 +45,18 @@ def check_list(layout: Layout, options: Options) -> None:
         return
     for label in layout.labels if layout.group is None else []:
         if _recur(table, [label]):
-            raise Doubt(f"the labels in {table.title(label)} recur", as_observations(layout))
+            ways = as_observations(layout)
+            if table.heading(label):
+                ways["If each row is a class of its own"] = {"exclude": [table.heading(label)]}
+            raise Doubt(f"the labels in {table.title(label)} recur", ways)
     names = [table.heading(label) for label in layout.labels]
     of_classes = not any(ID.fullmatch(text) or SAMPLE.fullmatch(text) for text in names)
     is_said = options.count_column or (options.label_columns and of_classes)
-    if is_said or COUNT.fullmatch(name) or is_total(name) or (names and not table.header):
+    # Beside respondents, `Number of cars` is an answer of each.
+    is_tally = COUNT.fullmatch(name) and (of_classes or name.isalnum())
+    if is_said or is_tally or is_total(name) or (names and not table.header):
         return
-    ways: Ways = {
+    ways = {
         "If each row is a class, and this is its count": {"count_column": table.option(j)},
         "If each row is one observation of it": {"class_column": table.option(j)},
         "If it is one class, and each row a sample": {"classes_in": "columns"},

@@ -15,7 +15,8 @@ FIRST_LINES = 200
 SEPARATORS = "\t;,|│"  # a comma loses a tie with the first two, since it may be a decimal mark
 EMPTY_OR_RULED = re.compile(r"\s*|[\s+|:┌├└]*[-=_─`]{3}[\W_]*")
 QUOTED = re.compile(r'"[^"]*"')
-UNIQ = re.compile(r" {3,}\d+ (\S.*)?\n?")  # a line from uniq -c
+# A line from uniq -c, which pads its count to four places on macOS, and to seven elsewhere.
+UNIQ = re.compile(r"(?= {3}|  \d\d | \d{3} |  \d{5} | \d{6} |\d{4}) *\d+ (\S.*)?\n?")
 STATA = re.compile(r"\|\s*[\d.]+ +\d")  # it puts bars only around the counts
 NUMPY_MARK = re.compile(r"^# (?!\d)")  # which numpy.savetxt writes before a header
 # Between spaces, a cell is a number or a run of words, as in `blue tit 25`.
@@ -32,13 +33,13 @@ def text_rows(data: bytes, options: Options) -> tuple[str, Iterable[list[str]]]:
 
     sample = [QUOTED.sub('""', line) for line in first if not EMPTY_OR_RULED.fullmatch(line)]
     body = sample[len(sample) // 2 :]  # below any title
-    if body and all(map(UNIQ.fullmatch, body)):
+    if all(map(UNIQ.fullmatch, body)) and any(line[0] == " " for line in body):
         return "uniq", (line.split(None, 1) for line in lines)
     separator = separator_of(sample)
     if separator == "|" and all(map(STATA.search, body)):
         lines = (line.replace("|", " ") for line in lines)
         body = [line.replace("|", " ") for line in body]
-    elif not _is_spaced(sample, separator, options.is_raw):
+    elif _is_one_column(sample, options) or not _is_spaced(sample, separator, options.is_raw):
         return separator, csv_rows(lines, separator)
     if any(line.startswith('"" ') for line in body):  # as R writes
         return " ", csv_rows(lines, " ")
@@ -88,6 +89,12 @@ def _lines(data: bytes, encoding: str) -> Iterator[str]:
         }
         name = encoding.removesuffix("-sig")
         raise Doubt(f"it is not {name} text: save it as CSV UTF-8", ways) from None
+
+
+def _is_one_column(lines: list[str], options: Options) -> bool:
+    """Below the heading of the classes, `18 to 24` is one label. Numbered rows would not recur."""
+    recur = len(set(lines)) < len(lines)
+    return recur and options.is_raw and lines[0].strip().casefold() == options.roles[0].casefold()
 
 
 def _is_spaced(lines: list[str], rival: str, is_raw: bool) -> bool:

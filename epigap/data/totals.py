@@ -52,6 +52,8 @@ def totals_among(n: WholeNumbers, names: Sequence[str], options: Options) -> lis
             ways["To leave out what follows it too"] = {"totals": "drop", "exclude": after}
         cause = "may repeat other counts, as a total, a subtotal or a rank above others does"
         raise Doubt(f"{listing([names[i] for i in found])} {cause}", ways)
+    if named == [last] and (whole - n[found].sum(0) > n[last]).any():
+        raise Doubt(f"the rest sum to more than {names[last]!r}: exclude it, and any subtotals")
     return found
 
 
@@ -71,4 +73,4 @@ def _sums_of_next(n: WholeNumbers) -> list[int]:
             return []
         heads.append(int(used[i]))
         i = ends[i] + 1
-    return heads if len(used) > 2.5 * len(heads) else []  # equal neighbours prove little
+    return heads if len(used) > 2 * len(heads) else []  # equal neighbours prove little

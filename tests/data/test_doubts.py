@@ -37,6 +37,11 @@ def with_column(name, north, south):
         # What the rows are.
         ("," + TURNED, [ROWS_ARE_CLASSES], BOTH),
         *((f"{name},{TURNED}", [ROWS_ARE_CLASSES], BOTH) for name in ["Phylum", "gene_id", "name"]),
+        (
+            "site  N  S\ntree\nelm  12  3\noak  7  8\n",
+            [ROWS_ARE_CLASSES, {"exclude": ["tree"]}],
+            [[12, 7], [3, 8]],
+        ),
         (TABLE.replace("site", "pond"), [COLUMNS], BOTH),
         (",a,b\n5,12,3\n1,7,8\n2,0,2\n9,1,0\n", [ROWS_ARE_CLASSES], BOTH),
         ("Phylum,Gut\n" + LIST, [{"count_column": "Gut"}], ONE),
@@ -59,7 +64,25 @@ def with_column(name, north, south):
         (numbered("Who,Q1\n", "p{0},{3}\n"), [{"class_column": "Q1"}], [[12, 8]]),
         ("Ressiteent,Q1\na,4\nb,2\nc,4\n", [{"class_column": "Q1"}], [[2, 1]]),
         ("grade\n" + "1\n2\n1\n" * 3, [{"class_column": "grade"}], [[6, 3]]),
+        *(
+            (f"{who},{what}\nR1,2\nR2,2\nR3,1\n", [{"class_column": what}], [[2, 1]])
+            for who, what in [("respondent_id", "Number of cars"), ("Timestamp", "visit_frequency")]
+        ),
+        *(
+            (
+                f"site,tree,{n}\n{north},1,25\n{north},2,5\n{south},1,9\n{south},2,4\n",
+                [BY_SITE | {"count_column": n}],
+                [[25, 5], [9, 4]],
+            )
+            for north, south, n in [(4, 6, "n"), ("N", "S", "n"), (2020, 2021, "cnt")]
+        ),
+        ('token,count\nthe,25\n" the",5\nof,3\n', [{"exclude": ["token"]}], [[25, 5, 3]]),
         # Columns that are no counts.
+        (
+            "site,Yes,Yes %,No,No %\nN,15,75,5,25\nS,5,50,5,50\n",
+            [{"label_columns": ["Yes %", "No %"]}],
+            [[15, 5], [5, 5]],
+        ),
         *(
             (with_column(*column), [{"label_columns": [column[0]]}], BOTH)
             for column in [
@@ -110,6 +133,10 @@ def with_column(name, north, south):
         (with_column("total", 25, 14), [DROP], BOTH),
         ("t,n\nelm,12\noak,7\nA Total,19\nash,0\nyew,1\nB Total,1\nTotal,20\n", [DROP], ONE),
         ("t,n\nA,19\na,12\nb,7\nB,6\nc,4\nd,2\nGrand Total,25\n", [DROP], [[12, 7, 4, 2]]),
+        *(
+            ("t,n\nA,30\na,25\nb,5\nB,3\nc,3\n" + end, [DROP], [[25, 5, 3]])
+            for end in ("", "Grand Total,33\n")
+        ),
         ("t\tn\nA\t19\nA;x\t19\nA;x;p\t12\nA;x;q\t7\n", [DROP], [[12, 7]]),
         ("t,n\na,10\nb,6\nc,4\n", [{"totals": "keep"}], [[10, 6, 4]]),
         (
@@ -198,6 +225,7 @@ def test_options_can_raise_doubts_too(read, text, options, answer):
         ("g,t\nN,oak\nN,tit, blue\n", {"class_column": "t"}, "row 3 has more cells"),
         (HEAD + "N,0.5,0.5,0,0\nS,0.25,0.75,0,0\n", {}, "not proportions"),
         (HEAD + "N,50,33.3,16.7,0\n", {}, "not proportions"),
+        ("site,oak %,ash %\nN,76,24\nS,64,36\n", {}, "suggests shares"),
         ("tree,percent\nelm,80\noak,15\nash,5\n", {"count_column": "2"}, "holds shares"),
         ("site,a,b,c\nN,9,5,?\nS,9,1,?\nW,4,4,700\n", {}, "'c': '.' is not a count"),
         (TABLE.replace("12", "-12"), {}, "negative"),
@@ -223,6 +251,7 @@ def test_options_can_raise_doubts_too(read, text, options, answer):
         (TABLE, {"class_column": "bird"}, "no column 'bird'"),
         (TABLE, {"exclude": ["ash", "fir*"]}, r"'fir\*' .* matches no"),
         ("a,b,c,z\n5,2,1,8\n1,3,2,6\n", {"exclude": ["c"], **DROP}, "exclude any total"),
+        ("t,n\nA,5\na,5\nB,3\nb,3\nGrand Total,8\n", DROP, "the rest sum to more than"),
         ("site,Total,Sum\nN,5,2\nS,1,7\n", DROP, "nothing is left without the totals"),
         *(
             (text, {}, "thousands separator")

@@ -59,6 +59,7 @@ def test_a_table_as_people_save_it(read, text):
         ("grade,Freq\n1,12\n2,7\n3,0\n4,1\n", ["1", "2", "3", "4"]),
         ("count\n12\n7\n0\n1\n", ["row 2", "row 3", "row 4", "row 5"]),
         ('     12 200 OK\n      7 ,\n      0 "\n      1 2001\n', ["200 OK", ",", '"', "2001"]),
+        ("  12 GET,200\n   7 GET,404\n   0 4\n   1 x,5\n", ["GET,200", "GET,404", "4", "x,5"]),
         ("an 12\nand 7\nsum 0\n2001 1\n", ["an", "and", "sum", "2001"]),
         ("bird seen\nblue tit 12\nwren 7\njay 0\nrook 1\n", ["blue tit", "wren", "jay", "rook"]),
         (LIST.replace(",", "  ") + "Name: tree, dtype: int64\n", TREES),
@@ -68,6 +69,15 @@ def test_a_table_as_people_save_it(read, text):
 def test_a_list_is_one_sample(read, text, classes):
     counts = read(text)
     assert (counts.to_numpy().tolist(), list(counts)) == (BOTH[:1], classes)
+
+
+def test_a_count_that_fills_its_padding_is_still_from_uniq(read):
+    assert read("2500 200\n 150 404\n  13 500\n").to_numpy().tolist() == [[2500, 150, 13]]
+
+
+def test_one_column_of_answers_is_not_split_at_its_numbers(read):
+    counts = read("Age\n18 to 24\n25 to 34\n18 to 24\n", class_column="age")
+    assert counts.to_dict("list") == {"18 to 24": [2], "25 to 34": [1]}
 
 
 RAW = {"class_column": "t"}

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 
 import numpy as np
 import pytest
@@ -60,7 +61,14 @@ def gemini(answers, count=None):
     return {"candidates": list(map(result, answers)), "usageMetadata": usage}
 
 
-EVERY_FORMAT = pytest.mark.parametrize("serve", [chat, completions, responses, ollama, gemini])
+def gemini_in_python(answers, count=None):
+    text = json.dumps(gemini(answers, count))
+    return json.loads(re.sub("(?<=[a-z])[A-Z]", lambda capital: f"_{capital[0].lower()}", text))
+
+
+EVERY_FORMAT = pytest.mark.parametrize(
+    "serve", [chat, completions, responses, ollama, gemini, gemini_in_python]
+)
 RAIN = entry(("Rain", 0.6), ("Rain", 0.6), ("Snow", 0.3), ("Fog", 0.05))
 QUIRKS = {  # from the chosen token and the true top list, to the two that a server sends
     "none": lambda chosen, top: (chosen, top),
@@ -115,6 +123,7 @@ def test_a_plain_reply_gives_the_bracket_of_its_list(serve, encoding, tmp_path):
         (entry(("a", 0.4), ("a", 0.4), ("a", 0.4), ("b", 0.1)), [0.4, 0.1], 0.1),
         (entry(("z", 0.01), ("a", 0.5), ("b", 0.2), ("z", 0.01)), [0.5, 0.2, 0.01], 0.2),
         (entry(("a", 0.5), ("a", 0.5), ("a", 0.2), ("b", 0.1)), [0.5, 0.2, 0.1], 0.1),
+        (entry(("b", 0.2 + 1e-7), ("a", 0.6), ("b", 0.2)), [0.6, 0.2], 0.6),
         (entry(("a", 0.45), ("a", 0.45), ("b", 0)), [0.45], 1),
         (entry(("a", 0.5), ("a", 0.5), (LOST, 0.1)), [0.5, 0.1], 1),
     ],
@@ -153,18 +162,27 @@ def test_tokens_with_no_entry_may_be_any_answers():
     assert read_reply(chat([None, [RAIN]]), k=50).m.tolist() == [0, 3]
 
 
+@pytest.mark.parametrize("serve", [chat, completions, responses, gemini])
+def test_a_part_with_no_logprobs_costs_only_itself(serve):
+    reply = serve([[RAIN]])
+    parts = reply.get("choices") or reply.get("candidates") or reply["output"][1]["content"]
+    parts.append({"logprobs": None})
+    assert read_reply(reply, k=50).m.tolist() == [3, 0]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         (f"data: {json.dumps(chat([[RAIN]]))}\n\ndata: [DONE]", "without streaming"),
         (f"{json.dumps(ollama([[RAIN]]))}\n" * 2, "without streaming"),
         ('{"choices": [{"logprobs": null}]}', "Ask the server for its top logprobs"),
+        ('{"output": [{"type": "message", "content": [{}]}]}', "Ask the server"),
         (json.dumps([chat([[RAIN]])]), "one whole reply"),
         (json.dumps(chat([[RAIN]], 10**12)), "too many of them have no entry"),
         (json.dumps(chat([[RAIN]], 2.5)), "completion_tokens must be a whole number"),
         (None, "cannot open"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_what_is_no_reply_is_refused(text, cause, tmp_path):
     if text:
