@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from nbformat import v4
 
 from epigap.classroom.release.kit import kit
 
@@ -27,7 +26,7 @@ import epigap.classroom.grade
 
 
 def kit_of(code):
-    return kit(v4.new_notebook(cells=[v4.new_code_cell(code)]))
+    return kit(code)
 
 
 def test_it_stands_in_for_an_installation_and_holds_no_grader(tmp_path):

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import nbformat
@@ -55,6 +56,24 @@ def test_data_files_travel_with_their_assignment(tmp_path):
     (tmp_path / "sources/key.txt").write_text("changed since")
     hand_in(tmp_path, "a", copy)
     assert grade(tmp_path)[0]["score"] == "3"
+
+
+@pytest.mark.sandbox  # since root may otherwise write to any file
+@pytest.mark.parametrize("solution", ["%%writefile out.py\nX = 1", "open('out.py', 'w')"])
+def test_a_file_that_the_solution_wrote_is_not_handed_out(tmp_path, capsys, solution):
+    (tmp_path / "sources").mkdir()
+    (tmp_path / "sources/out.py").write_text("X = 1")
+    cells = [marked(v4.new_code_cell(solution), "write", solution=True)]
+    assert (
+        make(tmp_path, 0, more=[*cells, marked(v4.new_code_cell("import out"), "uses", 1)]) is None
+    )
+    assert re.search(r"'out.py'.*delete it", capsys.readouterr().err, re.DOTALL)
+
+
+@pytest.mark.parametrize("code", ["import numpy as np, epigap as eg", "import tool"])
+def test_epigap_goes_with_whatever_imports_it(tmp_path, code):
+    (tmp_path / "tool.py").write_text("from epigap.classroom import expect")
+    assert "epigap.py" in handed_out(instructor_copy(source(tmp_path, v4.new_code_cell(code)), 0))
 
 
 def release(folder, sources, *options):

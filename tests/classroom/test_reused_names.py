@@ -1,43 +1,72 @@
-"""Which names of a test are put out of a student's reach."""
+"""Right work passes a hidden test whatever names it reuses. Cells run in this process."""
+
+import builtins
 
 import pytest
+from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import v4
 
-from epigap.classroom.course.releases import Release
-from epigap.classroom.grade.reused_names import stand_ins, with_stand_ins
+from epigap.classroom.course.releases import Release, is_test
+from epigap.classroom.grade.assembly import assemble
+from epigap.classroom.grade.submission import read_cell
+from tests.classroom.course import marked
 
-TEST = 'assert "é sum(" not in f(max=x.max(), seed=seed) or sum(x) == max(x) is True  # sum'
+RIGHT = "def double(x):\n    return 2 * x\n"
+TEST = """\
+assert double(1) == 2
+# BEGIN HIDDEN TESTS
+import os.path
+from math import fsum as add
+H, calls = seed + 1, 0
+def wanted(x, seed=seed):
+    global calls
+    calls += 1
+    return sum([x, x]) + 0 * seed
+assert [double(i) for i in range(H)] == [wanted(i, seed=1) for i in range(H)]
+assert calls == H and add([1]) and os.path and "range(" in "range(H)" and dict(H=1)["H"]
+# END HIDDEN TESTS"""
 
 
-def rewritten(teachers_code):
-    cells = map(v4.new_code_cell, ["seed: int = 7", teachers_code, TEST])
-    release = Release("sums", "7-0123abcd", v4.new_notebook(cells=list(cells)), {})
-    return with_stand_ins(TEST, stand_ins(release))
+def assembled(answer, model=RIGHT):
+    cells = [
+        marked(v4.new_code_cell("seed: int = 7"), "seed"),
+        marked(v4.new_code_cell(model), "double", solution=True),
+        marked(v4.new_code_cell(TEST), "check", 1),
+    ]
+    release = Release("sums", "7-0123abcd", v4.new_notebook(cells=cells), {})
+    copy = [read_cell(cell) for cell in release.student.cells]
+    copy[1] = copy[1]._replace(source=answer)
+    return assemble(copy, release, [])
 
 
-def test_only_variables_are_replaced():
-    assert rewritten("%matplotlib inline") == (
-        'assert "é sum(" not in f(max=x.max(), seed=(7))'
-        " or __builtin__.sum(x) == __builtin__.max(x) is True  # sum"
-    )
+def run(cells):
+    names = {"__builtin__": builtins}
+    for cell in cells:
+        exec(TransformerManager().transform_cell(cell.source), names)
 
 
 @pytest.mark.parametrize(
-    "code",
+    "answer",
     [
-        "def sum(x): ...",
-        "%%time\nsum = 0",
-        "del sum",
-        "from math import fsum as sum",
-        "from numpy import sum",
-        "from numpy import *",
-        "lambda sum: sum",
-        "!ls",
+        RIGHT + "range = sum = None",
+        RIGHT + "from random import seed",
+        RIGHT + "from random import *",
+        RIGHT + "import os, math as add",
+        RIGHT + "if False:\n    !pip install numpy\nsum = 0",
+        "seed = 2\ndouble = lambda x: seed * x",
+        *(f"{name} = lambda x: 2 * x\ndouble = lambda x: {name}(x)" for name in ("H", "wanted")),
+        "calls = 2\ndouble = lambda x: calls * x",
     ],
 )
-def test_a_name_that_the_teacher_may_have_defined_is_left(code):
-    assert " or sum(x)" in rewritten(code)
+def test_only_the_answer_decides(answer):
+    run(assembled(answer))
+    with pytest.raises(AssertionError):
+        run(assembled(answer + "\ndouble = lambda x: x + 1"))  # which passes the visible check
 
 
-def test_a_seed_that_the_teacher_changes_is_left():
-    assert "seed=seed" in rewritten("seed += 1")
+@pytest.mark.parametrize(
+    ("answer", "model"),
+    [(RIGHT + "mine = range(3)", RIGHT), ("sum = 0", "def sum(x): ..."), ("range = (", RIGHT)],
+)
+def test_a_test_runs_as_it_was_written_unless_its_name_was_taken(answer, model):
+    assert [cell.source for cell in assembled(answer, model) if is_test(cell)] == [TEST]

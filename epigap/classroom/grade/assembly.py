@@ -11,8 +11,8 @@ from copy import deepcopy
 from nbformat import NotebookNode, v4
 from nbgrader.utils import is_locked, is_solution
 
-from ..course.releases import Release, grade_id_of, is_test
-from .reused_names import stand_ins, with_stand_ins
+from ..course.releases import Release, grade_id_of
+from .reused_names import rename_in_tests
 from .submission import Cell, Pictures, is_own
 
 
@@ -42,11 +42,9 @@ def assemble(submitted: list[Cell], release: Release, problems: list[str]) -> li
         elif grade_id_of(original):
             cells += _teachers(place, copies[place], release, problems)
         cells += following[place]
-    code_for = stand_ins(release)
     for ready in cells:
         ready.metadata.title = release.titles[ready.metadata.place]
-        if is_test(ready):
-            ready.source = with_stand_ins(ready.source, code_for)
+    rename_in_tests(cells, release)
     return cells
 
 

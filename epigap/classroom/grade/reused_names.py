@@ -1,48 +1,66 @@
-"""A student may reuse `range` or `seed`, pass every visible check, and so break a hidden test."""
+"""A student may reuse a name that a hidden test needs, and see no harm in the visible checks.
+
+Then that student's tests get another name for it. Everyone else's run as they were written.
+"""
 
 import ast
 import builtins
-import re
-from collections import Counter
-from io import StringIO
-from tokenize import NAME, generate_tokens
+from collections.abc import Iterable
+from contextlib import suppress
+from symtable import symtable
 
-from ..course.releases import Release
+from IPython.core.inputtransformer2 import TransformerManager
+from nbformat import NotebookNode
 
-BUILT_INS = [name for name in dir(builtins) if re.fullmatch("(?!super)[a-z]+", name)]
-MAGIC = re.compile(r"(?m)^%.*")
+from ..course.releases import Release, grade_id_of, is_test
 
-
-def stand_ins(release: Release) -> dict[str, str]:
-    """Code for the term's seed and each built-in, unless the teacher's copy redefines it too."""
-    code = [cell.source for cell in release.instructor.cells if cell.cell_type == "code"]
-    try:
-        nodes = ast.walk(ast.parse(MAGIC.sub("", "\n".join(code))))
-    except SyntaxError:  # so nothing is known of what it defines
-        return {}
-    defined = Counter(map(_name_defined, nodes))
-    found = {name: f"__builtin__.{name}" for name in BUILT_INS if not defined[name]}
-    if defined["seed"] == 1:
-        found["seed"] = f"({release.id.partition('-')[0]})"
-    return {} if defined["*"] else found
+LONGEST = 50_000  # characters of a cell, since it is parsed outside the sandbox
 
 
-def _name_defined(node: ast.AST) -> str | None:
-    match node:
-        case ast.Name(ctx=ast.Store() | ast.Del()):
-            return node.id
-        case ast.arg():
-            return node.arg
-    return getattr(node, "asname", None) or getattr(node, "name", None)
+def rename_in_tests(cells: list[NotebookNode], release: Release) -> None:
+    """Keep the built-ins, the seed and what only hidden tests set from the student's code."""
+    own, tests = [cell for cell in cells if cell.metadata.own], list(filter(is_test, cells))
+    pairs = zip(release.student.cells, release.instructor.cells, strict=True)
+    shared = _defined(shown if is_test(x) else x for shown, x in pairs if grade_id_of(x))
+    reused = _defined(own) & {*dir(builtins), *_defined(tests, imports=False)} - shared
+    values = {name: f"__builtin__.{name}" for name in reused if hasattr(builtins, name)}
+    if "seed" in _defined(own) or any("import *" in cell.source for cell in own):
+        # Any whole number serves, and the answers may use the student's.
+        values["seed"] = f"seed if isinstance(seed, int) else {release.id.partition('-')[0]}"
+
+    for test in tests:
+        with suppress(SyntaxError):
+            tree = ast.parse(_as_python(test))
+            if found := _rename(tree, reused | values.keys()):
+                first = [f"{name}_in_test = {values[name]}" for name in found & values.keys()]
+                test.source = "\n".join([*first, ast.unparse(tree)])
 
 
-def with_stand_ins(test: str, code_for: dict[str, str]) -> str:
-    """The test with those names replaced, but not in its strings, attributes or keywords."""
-    if not code_for or MAGIC.search(test):
-        return test
-    lines, tokens = StringIO(test).readlines(), list(generate_tokens(StringIO(test).readline))
-    for i, (kind, name, (row, start), (_, end), _) in reversed(list(enumerate(tokens))):
-        is_variable = kind == NAME and tokens[i - 1].string != "." and tokens[i + 1].string != "="
-        if is_variable and name in code_for:
-            lines[row - 1] = lines[row - 1][:start] + code_for[name] + lines[row - 1][end:]
-    return "".join(lines)
+def _as_python(cell: NotebookNode) -> str:
+    return TransformerManager().transform_cell(cell.source)
+
+
+def _defined(cells: Iterable[NotebookNode], imports: bool = True) -> set[str]:
+    """The global names that these cells set."""
+    symbols = []
+    for cell in cells:
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            if cell.cell_type == "code" and len(cell.source) < LONGEST:
+                symbols += symtable(_as_python(cell), "cell", "exec").get_symbols()
+    return {x.get_name() for x in symbols if x.is_assigned() or (imports and x.is_imported())}
+
+
+def _rename(node: ast.AST, names: set[str]) -> set[str]:
+    """Return the names that it found. A function's own arguments keep theirs."""
+    found, inside = set(), names
+    field = "id" if isinstance(node, ast.Name) else "name"
+    if not isinstance(node, ast.alias) and (name := getattr(node, field, "")) in names:
+        setattr(node, field, f"{name}_in_test")
+        found.add(name)
+    if isinstance(node, ast.Global):
+        node.names = [f"{name}_in_test" if name in names else name for name in node.names]
+    if isinstance(node, ast.FunctionDef | ast.Lambda):
+        inside = names - {x.arg for x in ast.walk(node.args) if isinstance(x, ast.arg)}
+    for child in ast.iter_child_nodes(node):
+        found |= _rename(child, names if isinstance(child, ast.arguments) else inside)
+    return found

@@ -97,7 +97,9 @@ def handed_out(release: Release) -> dict[str, bytes]:
     solved.cells = [cell for cell in solved.cells if cell.cell_type == "code"]
     data = [name for name in release.files if not name.endswith(".py")]
     names = datafiles.named_in(release.student, release.files) + datafiles.named_in(solved, data)
-    return kit(release.student) | {name: release.files[name] for name in names}
+    code = [cell.source for cell in release.student.cells if cell.cell_type == "code"]
+    code += [release.files[name].decode(errors="replace") for name in names if name not in data]
+    return kit("\n".join(code)) | {name: release.files[name] for name in names}
 
 
 def _issued_files(out: Path, release: Release) -> list[tuple[Path, bytes]]:

@@ -5,8 +5,6 @@ import json
 import re
 import zlib
 
-from nbformat import NotebookNode
-
 from ...runner.notebooks import PACKAGE
 
 # The core and the checks, and the tools that need only the usual libraries.
@@ -46,10 +44,9 @@ importlib.import_module("epigap")
 '''
 
 
-def kit(notebook: NotebookNode) -> dict[str, bytes]:
-    """epigap.py, unless the notebook imports none of epigap, or a part that must be installed."""
-    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
-    if not re.search(r"\b(import|from) epigap\b", code) or NOT_PACKED.search(code):
+def kit(code: str) -> dict[str, bytes]:
+    """epigap.py, unless this code uses none of epigap, or a part that must be installed."""
+    if not re.search(r"\b(import|from) .*\bepigap\b", code) or NOT_PACKED.search(code):
         return {}
     sources = {
         f"epigap/{folder}{path.stem}".replace("/", "."): path.read_text("utf-8")
