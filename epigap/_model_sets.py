@@ -47,7 +47,7 @@ def sets_and_centers(
         return ((part, checked_center(part)) for part in parts), batch
 
     listed = as_listed(counts, k)
-    if isinstance(model, type) or not callable(model):
+    if not callable(model) or (isinstance(model, type) and not issubclass(model, CredalSet)):
         raise InputError(f"a model is a callable such as IDM(s=1) or ANPIM(); got {model!r:.60}")
     listed.totals()  # bad counts are no fault of the model
     alone = _set_of_first_row(model, listed)

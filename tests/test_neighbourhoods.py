@@ -137,3 +137,21 @@ def test_it_works_wherever_the_papers_models_do(family):
 def test_a_negative_size_is_refused(family):
     with pytest.raises(eg.InputError, match=r"radius|delta"):
         family(-0.1)
+
+
+@pytest.mark.parametrize("model", [eg.KullbackLeibler(0.1), eg.OddsRatio(1)])
+@pytest.mark.parametrize("rare", [1e-12, 1e-17, 1e-30])
+def test_the_envelope_of_a_confident_prediction_holds_its_set(model, rare):
+    ball = model([1, rare, rare])
+    assert ball.envelope().lower[0] == pytest.approx(ball.lower_probability([0]), abs=1e-12)
+    assert ball.envelope().contains(ball.most_even())
+
+
+def test_a_sets_own_class_is_a_model():
+    class Shrunk(eg.Intervals):
+        def __init__(self, n):
+            p = eg.empirical(n)
+            super().__init__(0.9 * p, 0.9 * p + 0.1, center=p)
+
+    gap = eg.entropy_gap([9, 1, 0], eg.Contamination(0.1))
+    assert eg.entropy_gap([9, 1, 0], Shrunk) == pytest.approx(gap)

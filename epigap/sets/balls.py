@@ -34,6 +34,13 @@ class Ball(Batch, CredalSet):
     def _distance_to_tie(self, top: Array) -> Array:
         """How far each class is from being as likely as the one that the center gives `top`."""
 
+    @property
+    def _rest(self) -> Array:
+        """1 − p̂ᵢ for each class, with all its digits even where p̂ᵢ is nearly 1."""
+        is_major = self.center > 0.75
+        others = self.center.sum(-1, where=~is_major, keepdims=True)
+        return np.where(is_major, others, 1 - self.center)
+
     def __repr__(self) -> str:
         center = np.array2string(self.center, separator=", ")
         return f"{type(self).__name__}(center={center}, size={self.size})"

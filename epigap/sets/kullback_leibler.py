@@ -37,7 +37,7 @@ class DivergenceBall(Ball, built_in=True):
 
     def _bounds(self) -> tuple[Array, Array]:
         """A class's bounds are those of a coin, which sets it against all the others."""
-        coins = DivergenceBall(np.stack([self.center, 1 - self.center], -1), self.size)
+        coins = DivergenceBall(np.stack([self.center, self._rest], -1), self.size)
         lower, upper = (coins.maximizer([f, 0])[..., 0] for f in (-1, 1))
         return np.minimum(lower, self.center), np.maximum(upper, self.center)
 

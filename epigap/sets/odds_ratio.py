@@ -36,8 +36,8 @@ class OddsBall(Ball, built_in=True):
         return np.where((p * ~seen).sum(-1) > EPSILON, np.inf, spread)
 
     def _bounds(self) -> tuple[Array, Array]:
-        p, least = self.center, max(1 - self.size, LEAST_WEIGHT)
-        return least * p / (least * p + (1 - p)), p / (p + least * (1 - p))
+        p, rest, least = self.center, self._rest, max(1 - self.size, LEAST_WEIGHT)
+        return least * p / (least * p + rest), p / (p + least * rest)
 
     def _distance_to_tie(self, top: Array) -> Array:
         return np.where((top == 1) & (self.center == 0), np.inf, 1 - self.center / top)
