@@ -10,7 +10,6 @@ import pytest
 from matplotlib import pyplot as plt
 
 import epigap as eg
-from epigap.notebook import check_parameters
 from epigap.runner import markup, notebooks
 
 DIGEST = r"numbers [0-9a-f]{12}"
@@ -69,13 +68,13 @@ def run(monkeypatch, capsys):
         for old, new in edits:
             assert any(old in source for source in code), old
             code = [source.replace(old, new) for source in code]
-        variables = {"__name__": "__main__", "mixing": mixing, "In": [parameters]}
+        variables = {"__name__": "__main__", "mixing": mixing}
         exec(parameters, variables)
         assert values.keys() <= variables.keys()
         variables |= values
         for source in code:
             exec(source, variables)
-        check_parameters(variables)  # a reader may run that cell again
+        exec(next(x for x in code if "check_parameters(" in x), variables)  # a reader may do so
         text = capsys.readouterr().out
         assert not re.search(DIGEST, text)
         return text

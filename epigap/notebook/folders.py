@@ -9,6 +9,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from fnmatch import fnmatch
 from pathlib import Path
 from uuid import uuid4
 
@@ -29,20 +30,19 @@ def publish(
     folder: Path,
     files: Mapping[str, bytes],
     *,
-    keep_others: bool = False,
+    replacing: str = "*",
     also: Iterable[Change] = (),
 ) -> None:
-    """Make these files the folder's results, and delete the earlier ones unless `keep_others`.
+    """Make these files the folder's results, and delete the earlier ones that fit `replacing`.
 
     The files in `also` change in the same step, but are not recorded in the manifest.
     """
     with locked(folder):
-        before = _checked_manifest(folder, files, keep_others)
+        before = _checked_manifest(folder, files, replacing)
         if MARKERS.intersection(before).difference(files):  # it finished while we were working
             raise _other_command_error(folder)
-        after = {name: [_checksum(content)] for name, content in files.items()}
-        if keep_others:
-            after = before | after
+        after = {name: sums for name, sums in before.items() if not fnmatch(name, replacing)}
+        after |= {name: [_checksum(content)] for name, content in files.items()}
         # An edited manifest, or a link, must not make us delete anything outside the folder.
         stale = [folder / name for name in before.keys() - after.keys()]
         stale = [path for path in stale if path.resolve().is_relative_to(folder.resolve())]
@@ -112,10 +112,10 @@ def locked(folder: Path) -> FileLock:
     return FileLock(folder / LOCK)
 
 
-def _checked_manifest(folder: Path, names: Iterable[str], keep_others: bool = False) -> Manifest:
+def _checked_manifest(folder: Path, names: Iterable[str], replacing: str = "*") -> Manifest:
     """The manifest, after checking that no file to be written or deleted is the user's."""
     manifest = _read_manifest(folder)
-    for name in sorted(names if keep_others else {*manifest, *names}):
+    for name in sorted({*names, *(name for name in manifest if fnmatch(name, replacing))}):
         path = folder / name
         if path.exists() and _checksum(_replaceable_content(path)) not in manifest.get(name, []):
             raise InputError(

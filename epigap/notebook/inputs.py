@@ -1,28 +1,25 @@
 """What a notebook does before it computes: forget an earlier run, and check its parameters."""
 
-import re
 import reprlib
 from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from ..errors import InputError
 
-# Since Python 3.14, Jupyter keeps no annotations, so they are read from the cells that have run.
-DECLARATION = re.compile(r"^(\w+): (\S+) = ", re.MULTILINE)
-CLASSES = {"int": Integral, "float": Real, "bool": bool, "dict": Mapping}
+CLASSES = {int: Integral, float: Real, bool: bool, dict: Mapping}
 WORDS = {
-    "int": "one whole number",
-    "float": "one number",
-    "str": "one name",
-    "bool": "True or False",
-    "dict": "a dict",
-    "list[int]": "one list of whole numbers, such as [9, 1]",
-    "list[float]": "one list of numbers, such as [0.9, 0.1]",
-    "list[str]": 'a list of names, such as ["oak", "ash"]',
-    "list[list[int]]": "a list of samples, such as [[9, 1], [5, 5]]",
+    int: "one whole number",
+    float: "one number",
+    str: "one name",
+    bool: "True or False",
+    dict: "a dict",
+    list[int]: "one list of whole numbers, such as [9, 1]",
+    list[float]: "one list of numbers, such as [0.9, 0.1]",
+    list[str]: 'a list of names, such as ["oak", "ash"]',
+    list[list[int]]: "a list of samples, such as [[9, 1], [5, 5]]",
 }
 
 
@@ -35,33 +32,32 @@ def forget(variables: dict[str, Any], names: str) -> None:
         variables.pop(name, None)
 
 
-def check_parameters(variables: Mapping[str, Any], **needed: Any) -> None:
-    """Given a notebook's `globals()`, refuse a value that does not fit its line `s: float = 1.0`.
+def check_parameters(
+    variables: Mapping[str, Any], kinds: Mapping[type, str], *, may_be_empty: bool = False
+) -> None:
+    """Refuse a variable of another kind than it is listed under, or an empty list of numbers.
 
-    A keyword gives the type of a list that must not be empty. It holds even if the parameter's
-    line is retyped with no annotation.
+    Annotations would not serve, since people paste over them.
 
-    >>> check_parameters({"counts": 9}, counts=list[int])
+    >>> check_parameters({"counts": 9, "s": 1}, {list[int]: "counts", float: "s"})
     Traceback (most recent call last):
     epigap.errors.InputError: counts must be one list of whole numbers, such as [9, 1]; got 9
     """
-    kinds = dict(DECLARATION.findall("\n".join(variables.get("In", []))))
-    for name, kind in (kinds | needed).items():
-        if (kind := str(kind)) not in WORDS or name not in variables:
-            continue
-        value = variables[name]
-        if not _fits(value, kind) or (name in needed and not len(value)):
-            raise InputError(f"{name} must be {WORDS[kind]}; got {reprlib.repr(value)}")
+    for kind, names in kinds.items():
+        needs_items = get_args(kind) not in [(), (str,)] and not may_be_empty
+        for name in names.split():
+            value = variables[name]
+            if not _fits(value, kind) or (needs_items and not len(value)):
+                raise InputError(f"{name} must be {WORDS[kind]}; got {reprlib.repr(value)}")
 
 
-def _fits(value: Any, kind: str) -> bool:
+def _fits(value: Any, kind: type) -> bool:
     if kind in CLASSES:
         return isinstance(value, CLASSES[kind])
     is_one = isinstance(value, str) or not np.iterable(value)
-    if kind == "str":  # a path or a year will do
+    if kind is str:  # a path or a year will do
         return is_one
     if is_one or isinstance(value, Mapping):
         return False
-    # 25.0 is a good count, and the models explain what is wrong with 2.5.
-    item = kind.removeprefix("list[").removesuffix("]").replace("int", "float")
-    return all(_fits(each, item) for each in value)
+    (item,) = get_args(kind)  # 25.0 is a good count, and the models explain what is wrong with 2.5
+    return all(_fits(each, float if item is int else item) for each in value)

@@ -49,7 +49,7 @@ def save(kind: str, name: str, files: Mapping[str, str | bytes], **details: obje
         f"{kind}/{name}.{suffix}": content.encode() if isinstance(content, str) else content
         for suffix, content in files.items()
     }
-    publish(folder, contents, keep_others=True)
+    publish(folder, contents, replacing=f"{kind}/{name}.*")  # an old .tex must not outlive its CSV
     _saved.add(key)
     report(kind=kind, name=name, **details)
 

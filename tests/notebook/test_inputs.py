@@ -12,7 +12,6 @@ from matplotlib import pyplot as plt
 from epigap import InputError
 from epigap.notebook import check_parameters
 from epigap.runner import notebooks
-from epigap.runner.execute import execute
 from epigap.runner.parameters import declared
 
 PARAMETERS = {path: declared(notebooks.read(path)) for path in notebooks.shipped("[pes]*")}
@@ -37,7 +36,6 @@ def code_of(path):
 
 def run(cells, variables):
     for source in cells:
-        variables.setdefault("In", []).append(source)  # as Jupyter does
         exec(source, variables)
 
 
@@ -47,19 +45,16 @@ def test_a_parameter_of_the_wrong_shape_is_named(path):
     for name, parameter in PARAMETERS[path].items():
         needed = path.parent.name != "studies" and re.match(r"list\[(?!str)", parameter.type)
         for value in WRONG[parameter.type] + [[]] * bool(needed):
-            # Someone who pastes a list may well paste over its annotation.
-            retyped = re.sub(rf"(?m)^{name}:.*? = ", f"{name} = ", parameters)
             with pytest.raises(InputError, match=f"^{name} "):
-                run([retyped if needed else parameters, f"{name} = {value!r}", *cells], {})
+                run([parameters, f"{name} = {value!r}", *cells], {})
 
 
-def test_arrays_tuples_and_paths_pass_and_other_annotations_are_left_alone():
-    kinds = ["file: str", "s: float", "k: int", "cases: list[list[int]]", "mine: set", "gone: int"]
-    values = {"file": Path("a"), "s": 1, "k": np.int8(2), "cases": np.eye(2), "mine": None}
-    variables = values | {"In": [f"{kind} = ..." for kind in kinds], "counts": (25.0, 5)}
-    check_parameters(variables, counts=list[int])
+def test_arrays_tuples_and_paths_pass():
+    kinds = {str: "file", float: "s", int: "k", list[list[int]]: "cases", list[int]: "counts"}
+    values = {"file": Path("a"), "s": 1, "k": np.int8(2), "cases": np.eye(2), "counts": (25.0, 5)}
+    check_parameters(values, kinds)
     with pytest.raises(InputError, match="cases"):
-        check_parameters(variables | {"cases": np.ones(2)})
+        check_parameters(values | {"cases": np.ones(2)}, kinds)
 
 
 def globals_used(scope):
@@ -70,10 +65,10 @@ def globals_used(scope):
 @pytest.mark.parametrize(
     "path", [path for path in PARAMETERS if "file" in PARAMETERS[path]], ids=lambda path: path.stem
 )
-def test_whatever_one_cell_hands_to_another_is_forgotten_first(path):
+def test_each_result_and_whatever_one_cell_hands_to_another_is_forgotten_first(path):
     """A refusal may come in any cell, so this reads the code instead of trying each."""
     _, *cells = code_of(path)
-    (names,) = re.findall(r'forget\(\s*globals\(\),\s*"(.*)"', cells[0])
+    names = " ".join(re.findall(r'forget\(\s*globals\(\),\s*"(.*)"', cells[0]))
     earlier, handed_on = set(), set()
     for source in cells:
         scope = symtable.symtable(source, "cell", "exec")
@@ -81,6 +76,7 @@ def test_whatever_one_cell_hands_to_another_is_forgotten_first(path):
             s.get_name() for s in scope.get_symbols() if s.is_assigned() and not s.is_namespace()
         }
         handed_on |= (globals_used(scope) - own) & earlier
+        handed_on |= set(re.findall(r"\b(?:show|save)_table\(\s*(\w+)", source)) & own
         earlier |= own
     assert handed_on - set(PARAMETERS[path]) <= set(names.split()) <= earlier
 
@@ -100,8 +96,3 @@ def test_cells_that_run_after_a_stop_show_nothing_of_the_last_file(
     plt.close("all")
     assert not re.search("north|south|<Figure", capsys.readouterr().out)
     assert variables["mine"] == 1
-
-
-def test_a_real_kernel_knows_the_annotations():
-    stop = execute("maps", notebooks.read(notebooks.find("maps")), {"N": [3, 4]}).error
-    assert "InputError: N must be one whole number" in stop

@@ -167,6 +167,16 @@ def test_save_to_replaces_its_own_files_and_never_the_users(paper, capsys):
     assert (paper / "tables/gaps.tex").read_text() == "mine"
 
 
+def test_no_file_of_an_earlier_result_outlives_it(paper):
+    save_to(paper)
+    for name in ("gaps", "gaps-2"):
+        show_table(ROWS, name)
+    save_to(paper)
+    save_table(ROWS[:1], "gaps")
+    assert [path.name for path in paper.glob("*/gaps.*")] == ["gaps.csv"]
+    assert len(list(paper.glob("*/gaps-2.*"))) == 3
+
+
 def test_a_command_keeps_its_own_folder_despite_save_to(paper, tmp_path, monkeypatch):
     monkeypatch.setenv(OUTPUT_VARIABLE, str(tmp_path))
     save_to(paper)

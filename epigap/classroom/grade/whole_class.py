@@ -153,5 +153,5 @@ def _publish(course: Course) -> None:
     pages = {each.page_name: each.page for each in feedbacks}
     histories = records.histories_content(course.histories)
     also = [(sheet.path, sheet.content()), (out / records.HISTORIES, histories)]
-    publish(out / "feedback", pages, keep_others=True, also=also)
+    publish(out / "feedback", pages, replacing="", also=also)
     publish(out / "returns", returns(feedbacks))

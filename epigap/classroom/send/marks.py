@@ -63,7 +63,7 @@ def fill_export(
         [cell for name, cell in cells.items() if name in roster.columns]
         for cells in [*roster.top, *filled]
     ]
-    publish(path.parent, {path.name: table.content()}, keep_others=True)
+    publish(path.parent, {path.name: table.content()}, replacing="")
     summary = (
         f"{len(filled)} of {len(roster.students)} marks filled in, "
         f"in the column {roster.top[0][roster.mark_column]!r}\nTo upload: {path}"
