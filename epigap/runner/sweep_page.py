@@ -3,8 +3,6 @@
 The first swept parameter goes along the x axis, and the column `model`, if any, gives the curves.
 """
 
-import base64
-import io
 import textwrap
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -16,6 +14,7 @@ from matplotlib import rc_context
 
 from .. import plots
 from ..notebook.formats import as_text, to_html
+from ..notebook.show import preview
 from .execute import versions
 from .page import render
 
@@ -129,7 +128,4 @@ def _picture(rows: pd.DataFrame, x: str, measure: str) -> str:
             plt.setp(ax.lines, linestyle="none", markevery=1)  # nothing lies between two words
     if rows["curve"].nunique() > 1:
         plots.shared_legend(panels)
-    png = io.BytesIO()
-    plt.savefig(png, format="png", dpi=110, metadata={"Software": None})
-    plt.close()
-    return base64.b64encode(png.getvalue()).decode()
+    return preview(panels[0].figure)
