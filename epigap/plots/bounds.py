@@ -1,12 +1,11 @@
 """Intervals class by class, for any K."""
 
 from collections.abc import Sequence
-from typing import cast
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._input.listed import CountsLike, as_counts, k_of
+from .._input.listed import CountsLike, as_counts
 from .._model_sets import as_models
 from .._types import Array
 from ..counts import empirical
@@ -26,7 +25,7 @@ from .inputs import (
     classes_of,
     given_sets,
     note_unlisted,
-    one_vector,
+    one_sample,
 )
 from .style import COLOURS, GUIDE, MOST_NAMES, NUMBERED, axes, legend, name_ticks, styles_for
 
@@ -49,9 +48,8 @@ def intervals(
         listed, classes = K, names if classes is None else classes
         drawn = {name: _of_set(credal_set, K) for name, credal_set in sets.items()}
     else:
-        k = k_of(counts, k)
-        n, classes = one_vector(cast(CountsLike, counts), k), class_names(counts, classes)
-        listed, K = len(n), int(k or len(n))
+        n, K = one_sample(counts, k)
+        listed, classes = len(n), class_names(counts, classes)
         shown = np.append(n, 0) if listed < K else n
         drawn = {name: _of_model(model, shown, K) for name, model in as_models(models).items()}
     if classes is not None and len(classes) != listed:
@@ -60,7 +58,7 @@ def intervals(
     ax, x = axes(ax), np.arange(1, min(listed + 1, K) + 1)
     if sets is None:
         ax.hlines(empirical(shown), x - 0.4, x + 0.4, color="black", linewidth=1, label="p̂")
-        note_unlisted(ax, n, k)
+        note_unlisted(ax, n, K)
     thickness = float(np.clip(36 / len(x), 0.8, 5))
     styles = styles_for(drawn, linestyle="none", markersize=thickness + 1)
     for i, (name, (lower, upper, best)) in enumerate(drawn.items()):

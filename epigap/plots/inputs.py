@@ -22,14 +22,15 @@ Sets = Mapping[str, CredalSet]
 UNLISTED = "unlisted"
 
 
-def one_vector(counts: CountsLike, k: int | None = None) -> Array:
-    """The listed counts of one sample, which may be the only row of a frame or sparse matrix."""
+def one_sample(counts: object, k: int | None = None) -> tuple[Array, int]:
+    """Its listed counts, and K. It may be the only row of a frame or sparse matrix."""
     listed = as_listed(counts, k)
     one_row = listed.batch == (1,) and (listed.is_sparse or isinstance(counts, pd.DataFrame))
     if listed.batch and not one_row:
         shape = (*listed.batch, listed.values.shape[1])
         raise InputError(f"this plot shows one vector of counts, not shape {shape}")
-    return np.ravel(listed.written_out() if listed.is_sparse else listed.values).astype(float)
+    values = listed.written_out() if listed.is_sparse else listed.values
+    return np.ravel(values).astype(float), listed.K
 
 
 def class_names(counts: object, given: Sequence[str] | None) -> Sequence[str] | None:

@@ -11,14 +11,14 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogFormatter
 from numpy.typing import ArrayLike
 
-from .._input.listed import LARGEST_K, CountsLike, as_listed, k_of
+from .._input.listed import LARGEST_K, CountsLike, as_listed
 from .._model_sets import as_models
 from .._types import Array, Numbers
 from ..counts import empirical
 from ..errors import InputError
 from ..gap import entropy_gap
 from ..models import ANPIM, IDM, Contamination
-from .inputs import Models, note_unlisted, one_vector
+from .inputs import Models, note_unlisted, one_sample
 from .style import GAP, MOST_NAMES, axes, legend, legend_inside, name_ticks, note, styles_for
 
 # The largest N at which a curve may start, so as to have exactly the shares that were given.
@@ -56,7 +56,7 @@ def gap_vs_n(
     """
     if not 1 <= decades <= 9:
         raise InputError(f"decades must be from 1 to 9; got {decades}")
-    given = one_vector(proportions)
+    given, _ = one_sample(proportions)
     p, are_counts = empirical(given), not (given % 1).any()
     if not are_counts and abs(given.sum() - 1) > 5e-7:  # single precision passes
         raise InputError(f"proportions must sum to 1, and these sum to {given.sum():.7g}")
@@ -66,7 +66,7 @@ def gap_vs_n(
     sizes = np.multiply([*multiples, 10**decades], exact_start or 10)
     samples = [_nearest_counts(N, p) for N in sizes]
 
-    drawn = _gaps_against(sizes, "sample size N", samples, models, ax, xscale="log")
+    drawn = curves(_gaps(samples, models, sizes), xlabel="sample size N", xscale="log", ax=ax)
     if exact_start is None:
         note(drawn, "counts are rounded to whole numbers")
     if ax is None and drawn.get_legend():
@@ -103,19 +103,19 @@ def gap_vs_imbalance(N: int, K: int, models: Models = None, *, ax: Axes | None =
     largest = np.unique(np.linspace(ceil(N / K), N, 97).round())
     others = (N - largest[:, None] + np.arange(K - 1)) // (K - 1)  # they differ by 1 at most
     samples = np.column_stack([largest, others])
-    return _gaps_against(largest / N, "share of the largest class", samples, models, ax)
+    return curves(_gaps(samples, models, largest / N), xlabel="share of the largest class", ax=ax)
 
 
 def gap_vs_k(
     counts: CountsLike, models: Models = None, *, most: int = 1000, ax: Axes | None = None
 ) -> Axes:
     """The gap as unobserved classes are added, up to `most` classes in all."""
-    n = one_vector(counts, LARGEST_K)
+    n, _ = one_sample(counts, LARGEST_K)
     least = max(2, len(n))
     greatest = np.clip(most, least, LARGEST_K)
     sizes = np.unique(np.geomspace(least, greatest, 25).round().astype(int))
     samples = [as_listed(n, K) for K in sizes]
-    return _gaps_against(sizes, "number of classes K", samples, models, ax, xscale="log")
+    return curves(_gaps(samples, models, sizes), xlabel="number of classes K", xscale="log", ax=ax)
 
 
 def _least_exact_sample(p: Array, limit: int) -> int | None:
@@ -135,33 +135,25 @@ def _nearest_counts(N: int, p: Array) -> Array:
 
 def _gap_vs_parameter(
     counts: CountsLike,
-    family: type[IDM] | type[Contamination],
+    family: type[IDM | Contamination],
     values: ArrayLike,
     name: str,
     k: int | None,
     ax: Axes | None,
 ) -> Axes:
-    k = k_of(counts, k)
-    n = one_vector(counts, k)
+    n, K = one_sample(counts, k)
     index = pd.Index(values, name=name)
-    gaps = {family.name: [entropy_gap(n, family(x), k=k) for x in index]}
+    gaps = {family.name: [entropy_gap(n, family(x), k=K) for x in index]}
     if not (n % 1).any():  # A-NPI-M has no gap for proportions
-        gaps[ANPIM.name] = [entropy_gap(n, ANPIM(), k=k)] * len(index)
+        gaps[ANPIM.name] = [entropy_gap(n, ANPIM(), k=K)] * len(index)
     ax = curves(pd.DataFrame(gaps, index), ax=ax)
-    note_unlisted(ax, n, k)
+    note_unlisted(ax, n, K)
     return ax
 
 
-def _gaps_against(
-    x: Numbers,
-    xlabel: str,
-    samples: Sequence[CountsLike] | Array,
-    models: Models,
-    ax: Axes | None,
-    **settings: str,
-) -> Axes:
-    """A curve for each model, through the gap of the sample that goes with each x."""
+def _gaps(samples: Sequence[CountsLike] | Array, models: Models, x: Numbers) -> pd.DataFrame:
+    """A column for each model, with the gap of the sample that goes with each x."""
     gaps = {
         name: [entropy_gap(n, model) for n in samples] for name, model in as_models(models).items()
     }
-    return curves(pd.DataFrame(gaps, pd.Index(x, name=xlabel)), ax=ax, **settings)
+    return pd.DataFrame(gaps, x)

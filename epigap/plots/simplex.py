@@ -2,16 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import cast
 
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Polygon
-from matplotlib.transforms import Transform
 
-from .._input.listed import CountsLike, as_counts, k_of
+from .._input.listed import CountsLike, as_counts
 from .._model_sets import as_models
 from .._types import Array
 from ..counts import empirical, entropy
@@ -19,9 +17,9 @@ from ..errors import InputError
 from ..sets.credal_set import CredalSet, Intervals
 from ..sets.maxent import max_entropy_distribution
 from ..sets.membership import checked_center
-from .inputs import UNLISTED, Models, Sets, class_names, classes_of, given_sets, one_vector
+from .inputs import UNLISTED, Models, Sets, class_names, classes_of, given_sets, one_sample
 from .outline import outline
-from .style import GUIDE, Style, axes, legend, styles_for
+from .style import GUIDE, axes, legend, styles_for
 from .triangle import TO_PAGE, WHOLE, lattice, shrunk, triangle
 
 
@@ -42,9 +40,8 @@ def credal_sets(
     sets = given_sets(counts, models, k)
     p_hat = None
     if sets is None:
-        k = k_of(counts, k)
-        listed = one_vector(cast(CountsLike, counts), k)
-        n, _ = as_counts(listed, k=k)
+        listed, K = one_sample(counts, k)
+        n, _ = as_counts(listed, k=K)
         sets = {name: model(n) for name, model in as_models(models).items()}
         p_hat = empirical(n)
         classes = _corner_names(class_names(counts, classes), len(listed))
@@ -62,11 +59,14 @@ def credal_sets(
     center = partial(star, markersize=10, markeredgewidth=0.6)
     centered = [name for name in sets if getattr(sets[name], "center", None) is not None]
     for name, style in zip(sets, styles_for(sets, markersize=6), strict=True):
-        _draw_outline(ax, outlines[name], transform, style, f"_{name} vertices")
+        colour = style["color"]
+        shape = Polygon(outlines[name], label=f"_{name} vertices", transform=transform, zorder=3)
+        shape.set(fc=to_rgba(colour, 0.14), ec=colour, linestyle=style["linestyle"], linewidth=1.4)
+        ax.add_artist(shape)
         best = _maximiser(sets[name], floor)
         ax.plot(*best[:2], transform=transform, label=name, zorder=4, **style)
         if p_hat is None and name in centered:
-            center(*checked_center(sets[name])[:2], mfc=style["color"], label=f"_{name} center")
+            center(*checked_center(sets[name])[:2], mfc=colour, label=f"_{name} center")
     if p_hat is not None:
         star(*p_hat[:2], markersize=9, label="p̂")
     elif centered:
@@ -107,14 +107,3 @@ def _draw_entropy_contours(ax: Axes, floor: Array) -> None:
     contours.set_gid(GUIDE)
     with rc_context({"text.usetex": False}):  # clabel measures its labels at once
         ax.clabel(contours, fontsize=7, colors="0.4")
-
-
-def _draw_outline(ax: Axes, points: Array, transform: Transform, style: Style, label: str) -> None:
-    shape = Polygon(
-        points,
-        facecolor=to_rgba(style["color"], 0.14),
-        edgecolor=style["color"],
-        linestyle=style["linestyle"],
-        linewidth=1.4,
-    )
-    ax.add_artist(shape).set(transform=transform, label=label, zorder=3)
