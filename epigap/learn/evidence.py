@@ -84,6 +84,7 @@ def read_predictions(
     return table.set_axis(X.index) if isinstance(X, pd.DataFrame) else table
 
 
+@as_input_error()
 def _counts(estimator: BaseEstimator, X: Table, bootstrapped: bool = False) -> Numbers:
     """One classifier's probabilities, times the number of training rows behind each."""
     estimator, X = unwrapped(estimator, X)
@@ -91,8 +92,7 @@ def _counts(estimator: BaseEstimator, X: Table, bootstrapped: bool = False) -> N
     if not N.all():  # scikit-learn wants a label for an empty neighbourhood; any gives 0 counts
         estimator = copy(estimator)
         estimator.outlier_label_ = estimator.classes_[:1]
-    with as_input_error():
-        return np.rint(estimator.predict_proba(X) * N[:, None]).astype(np.int64)
+    return np.rint(estimator.predict_proba(X) * N[:, None]).astype(np.int64)
 
 
 def _sample_sizes(estimator: BaseEstimator, X: Table, bootstrapped: bool) -> Numbers:
@@ -103,19 +103,16 @@ def _sample_sizes(estimator: BaseEstimator, X: Table, bootstrapped: bool) -> Num
         return estimator.counts_.sum(1)[estimator.apply(X)]
     if isinstance(estimator, DecisionTreeClassifier):
         _refuse_tree_without_counts(estimator, bootstrapped)
-        with as_input_error():
-            return estimator.tree_.weighted_n_node_samples[estimator.apply(X)]
+        return estimator.tree_.weighted_n_node_samples[estimator.apply(X)]
     if not isinstance(estimator, KNeighborsClassifier | RadiusNeighborsClassifier):
         kind = type(estimator).__name__
         raise InputError(f"{kind} has no counts; use a tree, a forest or a neighbours classifier")
     if estimator.weights not in (None, "uniform"):
         raise InputError(WEIGHTED)
-    with as_input_error():
-        if isinstance(estimator, KNeighborsClassifier):
-            X = check_array(X, accept_sparse=True, ensure_all_finite=False)
-            return np.full(X.shape[0], estimator.n_neighbors)
-        neighbourhoods = estimator.radius_neighbors(X, return_distance=False)
-    return np.array([len(rows) for rows in neighbourhoods])
+    if isinstance(estimator, KNeighborsClassifier):
+        X = check_array(X, accept_sparse=True, ensure_all_finite=False)
+        return np.full(X.shape[0], estimator.n_neighbors)
+    return np.array([len(rows) for rows in estimator.radius_neighbors(X, return_distance=False)])
 
 
 def _refuse_tree_without_counts(tree: DecisionTreeClassifier, bootstrapped: bool) -> None:
