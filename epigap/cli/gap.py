@@ -124,8 +124,7 @@ def _gaps(counts: pd.DataFrame | list[float], K: int, args: argparse.Namespace) 
 
 
 def _counts(args: argparse.Namespace) -> pd.DataFrame | list[float]:
-    not_for_files = ("source", "s", "epsilon", "k", "base", "level", "format", "main")
-    options = {name: value for name, value in vars(args).items() if name not in not_for_files}
+    options = {name: value for name, value in vars(args).items() if _flag(name) in FILE_OPTIONS}
     if len(args.source) == 1 and _names_a_file(args.source[0]):
         try:
             return read_counts(args.source[0], k=args.k, **options)

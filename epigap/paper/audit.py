@@ -50,14 +50,18 @@ def judge(row: Row, routes: Iterable[str] = ROUTES) -> Row:
     }
 
 
-def describe_mismatch(row: Row) -> str:
-    """What was expected, and what each route that failed gave in its place."""
+def remark(row: Row) -> str:
+    """Why a value is no plain match. A mismatch says what each route that failed gave."""
+    place = f"{row['location']}, {row['quantity']}"
+    if row["status"] == "note":
+        return f"{place}: holds with a caveat, given in the report"
+    if row["status"] == "erratum":
+        return f"{place}: printed {row['printed']}, computed {row['computed']:.6f}"
     found = " and ".join(
         f"{row[column]:.9g} by {route}"
         for route, column in ROUTES.items()
         if column in row and not holds(row, route)
     )
-    place = f"{row['location']}, {row['quantity']}"
     return f"{place}: expected {row['expected']}, computed {found or 'nothing'}"
 
 
@@ -135,7 +139,7 @@ class Printed:
             print(*summary_by_route(self._rows), sep="\n")
         print(summary(self._rows))
         if wrong := [row for row in self._rows if row["status"] == "mismatch"]:
-            first = describe_mismatch(wrong[0])
+            first = remark(wrong[0])
             raise AssertionError(f"{len(wrong)} values differ from the paper. The first is {first}")
 
     def _hold(self, where: str, by_route: Mapping[str, Values], caption: str) -> None:
