@@ -100,4 +100,4 @@ def _feature(table: Table, j: int, exact_labels: bool) -> Array:
     if distinct > min(len(texts) / 2, MAX_CELLS / len(texts)):
         raise Doubt(f"{table.title(j)} looks like an identifier: add it to ignore")
     words, codes = _categories(table, j, exact_labels)
-    return (codes[:, None] == np.arange(len(words))).astype(float)
+    return np.eye(len(words))[codes]

@@ -1,7 +1,7 @@
 """Real data sets that load offline, and a user's own. datasets.csv lists sources and checksums."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -58,25 +58,20 @@ def load_datasets(
     return loaded
 
 
-def checked(datasets: Mapping[str, Any]) -> dict[str, Dataset]:
-    """Any pairs (X, y), as floats and class numbers from 0."""
-    if not isinstance(datasets, Mapping) or not datasets:
-        raise InputError('datasets must map names to pairs, as in {"mine": (X, y)}')
-    result = {}
-    for name, pair in datasets.items():
-        try:
-            X, y = pair
-            X, y = check_X_y(X, y, dtype=float)
-            check_classification_targets(y)
-        except (ValueError, TypeError) as error:
-            raise InputError(f"{name} is not a pair (X, y) that can be used: {error}") from None
-        if abs(X).max() > float(np.finfo(np.float32).max):
-            raise InputError(f"{name} has a value too large for scikit-learn's trees: rescale it")
-        classes, y = np.unique(y, return_inverse=True)
-        if len(classes) < 2:
-            raise InputError(f"{name} has only one class")
-        result[name] = Dataset(X, y)
-    return result
+def checked(name: str, pair: Any) -> Dataset:
+    """Any pair (X, y), as floats and class numbers from 0."""
+    try:
+        X, y = pair
+        X, y = check_X_y(X, y, dtype=float)
+        check_classification_targets(y)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{name} is not a pair (X, y) that can be used: {error}") from None
+    if abs(X).max() > float(np.finfo(np.float32).max):
+        raise InputError(f"{name} has a value too large for scikit-learn's trees: rescale it")
+    classes, y = np.unique(y, return_inverse=True)
+    if len(classes) < 2:
+        raise InputError(f"{name} has only one class")
+    return Dataset(X, y)
 
 
 def checksum(data: Dataset) -> str:

@@ -39,7 +39,10 @@ def seed_of(seed: int, *identity: object) -> list[int]:
 def trials(datasets: Datasets, repeats: int, max_rows: int, seed: int) -> Iterator[Trial]:
     """Every repeat of a data set gets the same random `max_rows` of its rows; 0 means all."""
     most = as_count(max_rows, "max_rows", 0) or None
-    for name, (X, y) in checked(datasets).items():
+    if not isinstance(datasets, Mapping) or not datasets:
+        raise InputError('datasets must map names to pairs, as in {"mine": (X, y)}')
+    for name, pair in datasets.items():
+        X, y = checked(name, pair)
         rows = np.sort(np.random.default_rng(seed_of(seed, name)).permutation(len(y))[:most])
         chosen = X[rows], y[rows]
         for repeat in range(as_count(repeats, "repeats")):
