@@ -307,7 +307,7 @@ class Intervals(Batch, CredalSet, built_in=True):
 
         It is pᵢ = clip(t, lᵢ, uᵢ), at the level t for which these sum to 1.
         """
-        return most_even_within(*non_empty_bounds(quick_view(self.lower), quick_view(self.upper)))
+        return most_even_within(quick_view(self.lower), quick_view(self.upper))
 
     def undominated(self) -> Mask:
         """A mask of the classes whose upper probability no other's lower probability exceeds."""

@@ -5,8 +5,9 @@ This goes straight to where the water ends. procedure.py takes the paper's steps
 
 import numpy as np
 
+from .._input.bounds import non_empty_bounds
 from .._roots import newton
-from .._types import EPSILON, TINY, Array, Indices
+from .._types import EPSILON, TINY, TOLERANCE, Array, Indices
 
 
 def most_even_within(lower: Array, upper: Array, times: Array | None = None) -> Array:
@@ -19,6 +20,13 @@ def most_even_within(lower: Array, upper: Array, times: Array | None = None) -> 
     array([0.6, 0.3, 0.1])
     """
     shape, K = lower.shape, lower.shape[-1]
+
+    def total(p: Array) -> Array:
+        return p.sum(-1) if times is None else p @ times
+
+    least, most, classes = total(lower).ravel(), total(upper).ravel(), total(np.ones(K))
+    if times is None and np.maximum(least - 1, 1 - most).max(initial=0) > TOLERANCE:
+        return most_even_within(*non_empty_bounds(lower, upper))  # which repairs them, or raises
     lower, upper = lower.reshape(-1, K), upper.reshape(-1, K)
     space = np.empty_like(lower)  # reused, so that the work stays in the cache
 
@@ -27,16 +35,12 @@ def most_even_within(lower: Array, upper: Array, times: Array | None = None) -> 
         p[:] = t[:, None]
         return np.minimum(np.maximum(p, lower, out=p), upper, out=p)
 
-    def total(p: Array) -> Array:
-        return p.sum(-1) if times is None else p @ times
-
     def excess_and_slope(t: Array, lower: Array, upper: Array, mass: Array) -> tuple[Array, Array]:
         p = filled_to(t, lower, upper)
         at_level = (p == t[:, None]).view(np.uint8)  # NumPy is quickest to sum small integers
         slope = at_level.sum(-1, dtype=np.min_scalar_type(K)) if times is None else at_level @ times
         return total(p) - mass, slope
 
-    least, most, classes = total(lower), total(upper), total(np.ones(K))
     mass = np.clip(1, least, most)  # rounding may have left 1 just out of reach
     lowest = (mass - least) / classes  # which t would be if every class rose from 0
 
