@@ -149,7 +149,7 @@ def test_a_file_gives_what_its_table_gives(notebook, tmp_path):
     ("values", "cause"),
     [
         ({"target": 0}, "target must be from"),
-        ({"k": 2.5}, "k must be a whole number"),
+        ({"k": 2.5}, "k must be one whole number"),
         ({"k": 3}, "k"),
         ({"epsilon": [0.1]}, "epsilon"),
         ({"counts": [0.8, 0.2]}, "whole"),
