@@ -22,7 +22,7 @@ COUNT = re.compile(
     r"(?i)(?!cum)(.*[ _.(-])?(counts?|cnt|freq|frequency|reads|votes|tally|abundance|occurrences)"
     r"([ _.)-].*)?|n|n[ _].+|number( of .+)?|observations|seen|0"  # pandas calls a column 0
 )
-SHARE = re.compile(r"(?i)(.*[ _.(-])?(percent\w*|pct|share|proportion|relative)([ _.)-].*)?|.*%.*")
+SHARE = re.compile(r"(?i)(.*[ _.(-])?(percent\w*|pct|share|proportion|relative)([ _.)-].*)?|\D*%.*")
 MEASURE = re.compile(  # perhaps qualified, and with a unit: water_depth, Temp (°C)
     r"(?i)((water|soil|air|mean|min|max|sampl(e|ing)|valid)[ _.-]?)?"
     r"(ph|depth|temp|temperature|salinity|elev|elevation|alt|altitude|lat|latitude|lon|lng"

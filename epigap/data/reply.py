@@ -34,7 +34,7 @@ def _chat(reply: Json) -> Answers:
 
 def _responses(reply: Json) -> Answers:
     messages = [item for item in reply["output"] if item["type"] == "message"]
-    parts = [part for message in messages for part in message["content"]]
+    parts = [part for message in messages for part in message["content"] if part.get("text") != ""]
     return [[entry for part in parts for entry in part.get("logprobs") or [None]]]
 
 

@@ -17,6 +17,7 @@ EMPTY_OR_RULED = re.compile(r"\s*|[\s+|:┌├└]*[-=_─`]{3}[\W_]*")
 QUOTED = re.compile(r'"[^"]*"')
 # A line from uniq -c, which pads its count to four places on macOS, and to seven elsewhere.
 UNIQ = re.compile(r"(?= {3}|  \d\d | \d{3} |  \d{5} | \d{6} |\d{4}) *\d+ (\S.*)?\n?")
+PADDED = re.compile(r" {3}| +\d+ (?![\d.]+ +[\d. ]+$)")  # and not a row of an aligned matrix
 STATA = re.compile(r"\|\s*[\d.]+ +\d")  # it puts bars only around the counts
 NUMPY_MARK = re.compile(r"^# (?!\d)")  # which numpy.savetxt writes before a header
 # Between spaces, a cell is a number or a run of words, as in `blue tit 25`.
@@ -33,7 +34,7 @@ def text_rows(data: bytes, options: Options) -> tuple[str, Iterable[list[str]]]:
 
     sample = [QUOTED.sub('""', line) for line in first if not EMPTY_OR_RULED.fullmatch(line)]
     body = sample[len(sample) // 2 :]  # below any title
-    if all(map(UNIQ.fullmatch, body)) and any(line[0] == " " for line in body):
+    if all(map(UNIQ.fullmatch, body)) and any(map(PADDED.match, body)):
         return "uniq", (line.split(None, 1) for line in lines)
     separator = separator_of(sample)
     if separator == "|" and all(map(STATA.search, body)):

@@ -91,6 +91,7 @@ CLASS = {  # student: what they hand in, their score, and a word of their row's 
         "edited",
     ),
     "reuses names": ({"answer": "add = seed.__add__\nfrom random import seed\nsum = 0"}, 2, ""),
+    "own seed": ({"answer": f"seed = 42\n{RIGHT}"}, 2, ""),  # which only the first try passes
     "deleted": ({"change": lambda c: [c.pop(2), c.pop()]}, 2, "cell check was deleted"),
     "raises": ({"answer": "def add(x):\n    y = x\n    return y / 0", "change": draws}, 0, ""),
     "missing": ({"name": "notes.txt"}, 0, "missing: there is only notes.txt"),
@@ -174,7 +175,7 @@ def test_an_error_names_its_line(term):
 
 def test_the_summary(term):
     page = " ".join((term[0] / "out/returns/summary.html").read_text("utf-8").split())
-    assert "10 graded, and 2 missing" in page
+    assert "11 graded, and 2 missing" in page
     assert "median score in the tests is 2." in page
     assert "<td>4</td><td>This test was not run. (2)</td>" in page
     assert '<a href="../feedback/will%20not%20stop/sums.html">' in page

@@ -45,7 +45,8 @@ def test_data_files_travel_with_their_assignment(tmp_path):
     for name, text in files.items():
         (path := tmp_path / "sources" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
-    test = "import tool\nn = int(open('data/birds.csv').read())\n# BEGIN HIDDEN TESTS\n"
+    test = "import shutil\nopen(shutil.copy('tool.py', 'copy.txt'), 'w')\n"
+    test += "import tool\nn = int(open('data/birds.csv').read())\n# BEGIN HIDDEN TESTS\n"
     test += "assert add(n * tool.TWO) == int(open('key.txt').read())\n# END HIDDEN TESTS"
     copy = make(tmp_path, 0, more=[marked(v4.new_code_cell(test), "data", 1)])
     assert set(snapshot(tmp_path / "out/release/sums")) == {
@@ -58,7 +59,6 @@ def test_data_files_travel_with_their_assignment(tmp_path):
     assert grade(tmp_path)[0]["score"] == "3"
 
 
-@pytest.mark.sandbox  # since root may otherwise write to any file
 @pytest.mark.parametrize("solution", ["%%writefile out.py\nX = 1", "open('out.py', 'w')"])
 def test_a_file_that_the_solution_wrote_is_not_handed_out(tmp_path, capsys, solution):
     (tmp_path / "sources").mkdir()
@@ -72,7 +72,7 @@ def test_a_file_that_the_solution_wrote_is_not_handed_out(tmp_path, capsys, solu
 
 @pytest.mark.parametrize("code", ["import numpy as np, epigap as eg", "import tool"])
 def test_epigap_goes_with_whatever_imports_it(tmp_path, code):
-    (tmp_path / "tool.py").write_text("from epigap.classroom import expect")
+    (tmp_path / "tool.py").write_text("from epigap.classroom import expect\n# epigap.notebook")
     assert "epigap.py" in handed_out(instructor_copy(source(tmp_path, v4.new_code_cell(code)), 0))
 
 

@@ -8,6 +8,7 @@ from nbformat import v4
 
 from epigap.classroom.course.releases import Release, is_test
 from epigap.classroom.grade.assembly import assemble
+from epigap.classroom.grade.reused_names import with_other_names
 from epigap.classroom.grade.submission import read_cell
 from tests.classroom.course import marked
 
@@ -17,13 +18,12 @@ assert double(1) == 2
 # BEGIN HIDDEN TESTS
 import os.path
 from math import fsum as add
-H, calls = seed + 1, 0
+H, calls = seed + 1, []
 def wanted(x, seed=seed):
-    global calls
-    calls += 1
+    calls.append(x)
     return sum([x, x]) + 0 * seed
 assert [double(i) for i in range(H)] == [wanted(i, seed=1) for i in range(H)]
-assert calls == H and add([1]) and os.path and "range(" in "range(H)" and dict(H=1)["H"]
+assert len(calls) == H == 8 and add([1]) and os.path and "range(" in "range(H)" and dict(H=1)["H"]
 # END HIDDEN TESTS"""
 
 
@@ -36,7 +36,7 @@ def assembled(answer, model=RIGHT):
     release = Release("sums", "7-0123abcd", v4.new_notebook(cells=cells), {})
     copy = [read_cell(cell) for cell in release.student.cells]
     copy[1] = copy[1]._replace(source=answer)
-    return assemble(copy, release, [])
+    return with_other_names(assemble(copy, release, []), release)
 
 
 def run(cells):

@@ -21,6 +21,7 @@ from tests.data.tables import BARE, BOTH, HEAD, LIST, LONG, ROWS, TABLE, TREES
         TABLE.replace(",", ";").replace("12", "12,0"),
         TABLE.replace("12", "12.0"),
         TABLE.replace("yew", "1984"),
+        "site,0-25%,26-50%,51-75%,over 75%\n" + ROWS,
         TABLE.replace("north", '"Mill, upper\nreach"'),
         TABLE.replace("south", "dry,0,0,0,0\nsouth"),
         "Trees, by site\n\n" + TABLE,
@@ -73,6 +74,10 @@ def test_a_list_is_one_sample(read, text, classes):
 
 def test_a_count_that_fills_its_padding_is_still_from_uniq(read):
     assert read("2500 200\n 150 404\n  13 500\n").to_numpy().tolist() == [[2500, 150, 13]]
+
+
+def test_an_aligned_matrix_is_not_from_uniq(read):
+    assert read(" 950 1050   20\n1200 1800   35\n 870 1130   12\n").shape == (3, 3)
 
 
 def test_one_column_of_answers_is_not_split_at_its_numbers(read):

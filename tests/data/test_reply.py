@@ -42,6 +42,7 @@ def completions(answers, count=None):
 
 def responses(answers, count=None):
     message = {"type": "message", "content": [{"logprobs": [at]} for at in answers[0]]}
+    message["content"].append({"text": "", "logprobs": []})
     return {"output": [{"type": "reasoning"}, message], "usage": {"output_tokens": count}}
 
 

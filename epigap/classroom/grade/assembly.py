@@ -12,7 +12,6 @@ from nbformat import NotebookNode, v4
 from nbgrader.utils import is_locked, is_solution
 
 from ..course.releases import Release, grade_id_of
-from .reused_names import rename_in_tests
 from .submission import Cell, Pictures, is_own
 
 
@@ -44,7 +43,6 @@ def assemble(submitted: list[Cell], release: Release, problems: list[str]) -> li
         cells += following[place]
     for ready in cells:
         ready.metadata.title = release.titles[ready.metadata.place]
-    rename_in_tests(cells, release)
     return cells
 
 

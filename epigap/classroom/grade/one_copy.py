@@ -14,7 +14,8 @@ from ...runner.markup import MAX_TEXT, PICTURES, TERMINAL_COLOUR
 from ..course.record import Item, Record
 from ..course.releases import Release, is_test, points_of
 from .assembly import assemble
-from .submission import Cell, Copy, as_text, read_cells
+from .reused_names import with_other_names
+from .submission import Copy, as_text, read_cells
 
 TIMEOUTS_PER_NOTEBOOK = 10  # a whole notebook may take this many times a cell's limit
 MAX_OUTPUTS = 20  # of one cell; prints that follow one another count as one
@@ -46,21 +47,27 @@ class Runner(Execute):  # type: ignore[misc]
 
 
 def mark(copy: Copy, timeout: int, launcher: Launcher) -> Record:
-    assert copy.release
+    release, edits = copy.release, list[str]()
+    assert release
+
+    def record_of(cells: list[NotebookNode]) -> Record:
+        problems = [*edits, *run(cells, release, timeout, launcher)]
+        items = [item_of(x, cells, problems) for x in cells if x.metadata.own or points_of(x)]
+        _withhold_hidden_tests(items, cells, release)
+        return Record(release.id, copy.digest, not copy.has_work, problems, items)
+
+    cells = assemble(read_cells(copy.file), release, edits)
+    renamed = with_other_names(cells, release)
+    reuses_a_name = renamed != cells
+    record = record_of(cells)
+    if reuses_a_name and record.score < release.max_score:
+        return max(record, record_of(renamed), key=lambda each: each.score)
+    return record
+
+
+def run(cells: list[NotebookNode], release: Release, timeout: int, launcher: Launcher) -> list[str]:
+    """Run them beside the release's files, and return any problems. Each says if it `finished`."""
     problems: list[str] = []
-    cells = run(read_cells(copy.file), copy.release, timeout, launcher, problems)
-    items = [
-        item_of(cell, cells, problems) for cell in cells if cell.metadata.own or points_of(cell)
-    ]
-    _withhold_hidden_tests(items, cells, copy.release)
-    return Record(copy.release.id, copy.digest, not copy.has_work, problems, items)
-
-
-def run(
-    submitted: list[Cell], release: Release, timeout: int, launcher: Launcher, problems: list[str]
-) -> list[NotebookNode]:
-    """The assembled cells, run beside the release's files. Each says whether it `finished`."""
-    cells = assemble(submitted, release, problems)
     with workspace(launcher, release.files) as (_, manager_class):
         runner = Runner(
             timeout=timeout,
@@ -79,7 +86,7 @@ def run(
     if slow_tasks := [cell.metadata.title for cell in cells if _timed_out(cell)]:
         where = ", ".join(dict.fromkeys(slow_tasks))
         problems.append(f"timed out after {timeout} s (an endless loop?) in {where}")
-    return cells
+    return problems
 
 
 def _run_in_order(cells: list[NotebookNode], runner: Runner, problems: list[str]) -> None:

@@ -1,12 +1,13 @@
 """A student may reuse a name that a hidden test needs, and see no harm in the visible checks.
 
-Then that student's tests get another name for it. Everyone else's run as they were written.
+Renaming can break a test too, so it is only ever a second try.
 """
 
 import ast
 import builtins
 from collections.abc import Iterable
 from contextlib import suppress
+from copy import deepcopy
 from symtable import symtable
 
 from IPython.core.inputtransformer2 import TransformerManager
@@ -17,23 +18,24 @@ from ..course.releases import Release, grade_id_of, is_test
 LONGEST = 50_000  # characters of a cell, since it is parsed outside the sandbox
 
 
-def rename_in_tests(cells: list[NotebookNode], release: Release) -> None:
-    """Keep the built-ins, the seed and what only hidden tests set from the student's code."""
-    own, tests = [cell for cell in cells if cell.metadata.own], list(filter(is_test, cells))
+def with_other_names(cells: list[NotebookNode], release: Release) -> list[NotebookNode]:
+    """A copy whose tests have their own built-ins, seed and variables, where a student took one."""
+    own = [cell for cell in cells if cell.metadata.own]
     pairs = zip(release.student.cells, release.instructor.cells, strict=True)
     shared = _defined(shown if is_test(x) else x for shown, x in pairs if grade_id_of(x))
-    reused = _defined(own) & {*dir(builtins), *_defined(tests, imports=False)} - shared
-    values = {name: f"__builtin__.{name}" for name in reused if hasattr(builtins, name)}
-    if "seed" in _defined(own) or any("import *" in cell.source for cell in own):
-        # Any whole number serves, and the answers may use the student's.
-        values["seed"] = f"seed if isinstance(seed, int) else {release.id.partition('-')[0]}"
+    values = {name: f"__builtin__.{name}" for name in dir(builtins)}
+    values["seed"] = release.id.partition("-")[0]
+    private = {*values, *_defined(filter(is_test, cells), imports=False)} - (shared - {"seed"})
+    reused = private & _defined(own)
 
-    for test in tests:
+    cells = deepcopy(cells)
+    for test in filter(is_test, cells):
         with suppress(SyntaxError):
             tree = ast.parse(_as_python(test))
-            if found := _rename(tree, reused | values.keys()):
+            if found := _rename(tree, reused):
                 first = [f"{name}_in_test = {values[name]}" for name in found & values.keys()]
                 test.source = "\n".join([*first, ast.unparse(tree)])
+    return cells
 
 
 def _as_python(cell: NotebookNode) -> str:
@@ -41,12 +43,13 @@ def _as_python(cell: NotebookNode) -> str:
 
 
 def _defined(cells: Iterable[NotebookNode], imports: bool = True) -> set[str]:
-    """The global names that these cells set."""
+    """The global names that these cells set. `import *` often brings a function called seed."""
     symbols = []
     for cell in cells:
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
             if cell.cell_type == "code" and len(cell.source) < LONGEST:
-                symbols += symtable(_as_python(cell), "cell", "exec").get_symbols()
+                code = _as_python(cell).replace("import *", "import seed")
+                symbols += symtable(code, "cell", "exec").get_symbols()
     return {x.get_name() for x in symbols if x.is_assigned() or (imports and x.is_imported())}
 
 
@@ -57,8 +60,6 @@ def _rename(node: ast.AST, names: set[str]) -> set[str]:
     if not isinstance(node, ast.alias) and (name := getattr(node, field, "")) in names:
         setattr(node, field, f"{name}_in_test")
         found.add(name)
-    if isinstance(node, ast.Global):
-        node.names = [f"{name}_in_test" if name in names else name for name in node.names]
     if isinstance(node, ast.FunctionDef | ast.Lambda):
         inside = names - {x.arg for x in ast.walk(node.args) if isinstance(x, ast.arg)}
     for child in ast.iter_child_nodes(node):

@@ -9,7 +9,7 @@ from ...runner.notebooks import PACKAGE
 
 # The core and the checks, and the tools that need only the usual libraries.
 FOLDERS = ["", "_fast/", "_input/", "sets/", "data/", "plots/", "learn/", "classroom/"]
-NOT_PACKED = re.compile(r"\bepigap(\.| import .*)(studies|notebook|paper)\b")
+NOT_PACKED = re.compile(r"\b(import|from) .*\bepigap(\.| import .*)(studies|notebook|paper)\b")
 
 KIT = '''\
 """The part of epigap that your assignment uses. Keep it beside your notebook, and do not edit it.

@@ -1,18 +1,27 @@
 """Grade the teacher's own copy, with the code that will grade the students'."""
 
 from copy import deepcopy
-from pathlib import Path
 from typing import NamedTuple
 
-from nbformat import NotebookNode
+from nbformat import NotebookNode, v4
 
 from ...runner import notebooks
-from ...runner.kernels import Launch, Launcher
+from ...runner.kernels import Launcher
 from ..course.releases import Release, cell_label, is_test
+from ..grade.assembly import assemble
 from ..grade.one_copy import item_of, run
 from ..grade.submission import read_cell
 
-WRITTEN = ". Students would get this file as your last run left it: delete it, or write to another"
+# A file that the copy writes is a result. Only the kernel can see its folder, which is in memory.
+WRITTEN = """
+from pathlib import Path
+started = Path(get_ipython().ipython_dir).stat().st_mtime
+for name in {}:
+    file = Path.home() / "work" / name
+    assert not file.exists() or file.stat().st_mtime <= started, (
+        f"it writes to {{name!r}}, and students would get that: delete it, or write to another file"
+    )
+"""
 
 
 class Trial(NamedTuple):
@@ -22,15 +31,10 @@ class Trial(NamedTuple):
 
 
 def trial(release: Release, timeout: int, launcher: Launcher) -> Trial:
-    def read_only(scratch: Path, command: list[str]) -> Launch:
-        """A file that the copy writes is a result, and must not be handed out."""
-        for file in release.files:
-            (scratch / "work" / file).chmod(0o444)
-        return launcher(scratch, command)
-
     name, solved = release.assignment, deepcopy(release.instructor)
-    problems: list[str] = []
-    cells = run([read_cell(cell) for cell in solved.cells], release, timeout, read_only, problems)
+    cells = assemble([read_cell(cell) for cell in solved.cells], release, [])
+    last = v4.new_code_cell(WRITTEN.format(list(release.files)), metadata={"title": "the end"})
+    problems = run([*cells, last], release, timeout, launcher)
     for cell in cells:
         original = solved.cells[cell.metadata.place]
         if not cell.metadata.finished:
@@ -43,6 +47,8 @@ def trial(release: Release, timeout: int, launcher: Launcher) -> Trial:
             return Trial(name, f"{name}, {cell_label(solved, cell.metadata.place)}: {fault}")
         if cell.cell_type == "code":
             original.update(outputs=cell.outputs, execution_count=cell.execution_count)
+    if last.outputs:
+        return Trial(name, f"{name}: {last.outputs[0].evalue}")
     return Trial(name, "", notebooks.tidy(solved))
 
 
@@ -51,4 +57,4 @@ def _fault(cell: NotebookNode, cells: list[NotebookNode]) -> str:
     item = item_of(cell, cells, overclaims)
     if not item.error and (overclaims or item.earned not in (None, item.points)):
         return "its last line gives a number, which would be its score: use assert or print"
-    return item.error + WRITTEN if item.error.startswith("PermissionError") else item.error
+    return item.error
