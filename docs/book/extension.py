@@ -22,7 +22,7 @@ from . import LEFT_OUT, ROOT
 
 LANGUAGES = {".py": "python", ".toml": "toml", ".yml": "yaml", ".cff": "yaml", ".json": "json"}
 COPIED = {".png", ".pdf", ".svg"}  # a browser shows these itself
-LONG = 40  # characters of a formula that may be wider than a phone
+LONG = 30  # characters of a formula that may be wider than a phone
 logger = getLogger(__name__)
 linked: set[str] = set()  # the repository's other files and folders that pages link to
 
