@@ -8,7 +8,7 @@ from nbformat import v4
 
 from epigap.classroom.course.releases import Release, is_test
 from epigap.classroom.grade.assembly import assemble
-from epigap.classroom.grade.reused_names import with_other_names
+from epigap.classroom.grade.reused_names import rename_in_tests
 from epigap.classroom.grade.submission import read_cell
 from tests.classroom.course import marked
 
@@ -36,7 +36,9 @@ def assembled(answer, model=RIGHT):
     release = Release("sums", "7-0123abcd", v4.new_notebook(cells=cells), {})
     copy = [read_cell(cell) for cell in release.student.cells]
     copy[1] = copy[1]._replace(source=answer)
-    return with_other_names(assemble(copy, release, []), release)
+    cells = assemble(copy, release, [])
+    rename_in_tests(cells, release)
+    return cells
 
 
 def run(cells):

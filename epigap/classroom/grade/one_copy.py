@@ -14,7 +14,7 @@ from ...runner.markup import MAX_TEXT, PICTURES, TERMINAL_COLOUR
 from ..course.record import Item, Record
 from ..course.releases import Release, is_test, points_of
 from .assembly import assemble
-from .reused_names import with_other_names
+from .reused_names import rename_in_tests
 from .submission import Copy, as_text, read_cells
 
 TIMEOUTS_PER_NOTEBOOK = 10  # a whole notebook may take this many times a cell's limit
@@ -56,12 +56,12 @@ def mark(copy: Copy, timeout: int, launcher: Launcher) -> Record:
         _withhold_hidden_tests(items, cells, release)
         return Record(release.id, copy.digest, not copy.has_work, problems, items)
 
-    cells = assemble(read_cells(copy.file), release, edits)
-    renamed = with_other_names(cells, release)
-    reuses_a_name = renamed != cells
-    record = record_of(cells)
-    if reuses_a_name and record.score < release.max_score:
-        return max(record, record_of(renamed), key=lambda each: each.score)
+    submitted = read_cells(copy.file)
+    record = record_of(assemble(submitted, release, edits))
+    if record.score < release.max_score:
+        cells = assemble(submitted, release, [])
+        if rename_in_tests(cells, release):
+            return max(record, record_of(cells), key=lambda each: each.score)
     return record
 
 

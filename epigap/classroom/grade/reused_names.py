@@ -7,7 +7,6 @@ import ast
 import builtins
 from collections.abc import Iterable
 from contextlib import suppress
-from copy import deepcopy
 from symtable import symtable
 
 from IPython.core.inputtransformer2 import TransformerManager
@@ -18,8 +17,8 @@ from ..course.releases import Release, grade_id_of, is_test
 LONGEST = 50_000  # characters of a cell, since it is parsed outside the sandbox
 
 
-def with_other_names(cells: list[NotebookNode], release: Release) -> list[NotebookNode]:
-    """A copy whose tests have their own built-ins, seed and variables, where a student took one."""
+def rename_in_tests(cells: list[NotebookNode], release: Release) -> bool:
+    """Give the tests their own built-ins, seed and variables. Say whether a student took any."""
     own = [cell for cell in cells if cell.metadata.own]
     pairs = zip(release.student.cells, release.instructor.cells, strict=True)
     shared = _defined(shown if is_test(x) else x for shown, x in pairs if grade_id_of(x))
@@ -28,14 +27,15 @@ def with_other_names(cells: list[NotebookNode], release: Release) -> list[Notebo
     private = {*values, *_defined(filter(is_test, cells), imports=False)} - (shared - {"seed"})
     reused = private & _defined(own)
 
-    cells = deepcopy(cells)
+    has_renamed = False
     for test in filter(is_test, cells):
         with suppress(SyntaxError):
             tree = ast.parse(_as_python(test))
             if found := _rename(tree, reused):
                 first = [f"{name}_in_test = {values[name]}" for name in found & values.keys()]
                 test.source = "\n".join([*first, ast.unparse(tree)])
-    return cells
+                has_renamed = True
+    return has_renamed
 
 
 def _as_python(cell: NotebookNode) -> str:
