@@ -25,7 +25,7 @@ MOST_MISSING = 10**6  # rows for tokens that have no entry
 
 def _field(holder: Json, name: str) -> Json:
     """Gemini's server writes logProbability, and its Python library log_probability."""
-    return holder.get(name, holder.get(re.sub("(?=[A-Z])", "_", name).lower(), ""))
+    return holder.get(name if name in holder else re.sub("(?=[A-Z])", "_", name).lower(), "")
 
 
 def _chat(reply: Json) -> Answers:
