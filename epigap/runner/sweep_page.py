@@ -10,7 +10,6 @@ from typing import Any
 
 import pandas as pd
 from matplotlib import pyplot as plt
-from matplotlib import rc_context
 
 from .. import plots
 from ..notebook.formats import as_text, to_html
@@ -104,7 +103,6 @@ def _changing(numbers: pd.DataFrame, rows: pd.DataFrame) -> list[str]:
     return sorted(changing, key=lambda column: "gap" not in column)
 
 
-@rc_context({"text.usetex": False})  # labels are the user's text, and LaTeX may be missing
 def _picture(rows: pd.DataFrame, x: str, measure: str) -> str:
     """A PNG in base64. `rows` has the columns x, y, curve and sample."""
     samples = list(rows.groupby("sample", sort=False))[:MAX_PANELS]
